@@ -1,0 +1,11 @@
+version: "2"
+run:
+  allow-parallel-runners: true
+linters:
+  default: standard
+  enable: [bodyclose, copyloopvar, errorlint, misspell, nolintlint, unconvert, unparam, usestdlibvars]
+  exclusions:
+    generated: strict
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt, goimports]
