@@ -1,0 +1,118 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// ErrClosed is the answer to a write after Close.
+var ErrClosed = errors.New("the store is closed")
+
+type write struct {
+	apply func(*Tx)
+	done  chan error
+}
+
+// Update calls apply once, after every write queued before it, and returns when its changes are durable.
+// Writes that queue up during a commit share the next one, and fail together if it fails.
+func (s *Store) Update(apply func(*Tx)) error {
+	return <-s.Queue(apply)
+}
+
+// Queue is Update for a caller that does not wait. The channel need not be read.
+func (s *Store) Queue(apply func(*Tx)) <-chan error {
+	w := &write{apply: apply, done: make(chan error, 1)}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		w.done <- ErrClosed
+		return w.done
+	}
+	s.queue = append(s.queue, w)
+	select {
+	case s.wake <- struct{}{}:
+	default:
+	}
+	return w.done
+}
+
+// View calls read with the state as of the last commit. What it read counts only if the error is nil.
+func (s *Store) View(read func(*Tx)) error {
+	return s.db.View(func(btx *bolt.Tx) error {
+		tx := &Tx{bolt: btx}
+		tx.run(read)
+		return tx.err
+	})
+}
+
+// Changed is closed at the next commit. Take it before reading, so that no change slips between.
+func (s *Store) Changed() <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.changed
+}
+
+func (s *Store) commitLoop() {
+	defer close(s.stopped)
+	for range s.wake {
+		s.mu.Lock()
+		batch := s.queue
+		s.queue = nil
+		s.mu.Unlock()
+		if len(batch) == 0 {
+			continue
+		}
+		err := s.commit(batch)
+		for _, w := range batch {
+			w.done <- err
+		}
+	}
+}
+
+func (s *Store) commit(batch []*write) error {
+	started := time.Now()
+	btx, err := s.db.Begin(true)
+	if err != nil {
+		return err
+	}
+	tx := &Tx{bolt: btx}
+	for _, w := range batch {
+		tx.run(w.apply)
+	}
+	if tx.err != nil || !tx.written {
+		return errors.Join(tx.err, btx.Rollback())
+	}
+	tx.run(func(tx *Tx) {
+		tx.put(metaBucket, clockKey, numberBytes(s.latest.Load()))
+		if tx.err == nil {
+			tx.fail(btx.Commit())
+		}
+	})
+	if tx.err != nil {
+		_ = btx.Rollback() // a failed Commit has already rolled back
+		return tx.err
+	}
+	if s.committed != nil {
+		s.committed(time.Since(started))
+	}
+	s.mu.Lock()
+	close(s.changed)
+	s.changed = make(chan struct{})
+	s.mu.Unlock()
+	return nil
+}
+
+// run turns the panic or fault with which bbolt meets a damaged page into the transaction's error.
+func (tx *Tx) run(step func(*Tx)) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if fault := recover(); fault != nil {
+			tx.fail(fmt.Errorf("the state could not be read: %v", fault))
+		}
+	}()
+	step(tx)
+}
