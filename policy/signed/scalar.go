@@ -17,15 +17,12 @@ const (
 // stringTail reads a string from after its opening quote. One without escapes is not copied.
 func (r *reader) stringTail() (string, *Error) {
 	var unescaped []byte
-	start, lone := r.at, false
+	start := r.at
 	for {
 		r.at += plainRun(r.text[r.at:])
 		run := r.text[start:r.at]
 		switch {
 		case r.take('"'):
-			if lone {
-				return "", r.fault("lone_surrogate", "half a surrogate pair in the string that ends")
-			}
 			if unescaped == nil {
 				return run, nil
 			}
@@ -35,7 +32,9 @@ func (r *reader) stringTail() (string, *Error) {
 			if !ok {
 				return "", r.expected("a valid escape")
 			}
-			lone = lone || utf16.IsSurrogate(char)
+			if utf16.IsSurrogate(char) {
+				return "", r.fault("lone_surrogate", "half a surrogate pair")
+			}
 			unescaped = utf8.AppendRune(append(unescaped, run...), char)
 			start = r.at
 		case r.at == len(r.text) || r.text[r.at] < ' ':
@@ -71,12 +70,10 @@ func (r *reader) escape() (rune, bool) {
 	}
 	first, ok := r.codeUnit("u")
 	if ok && utf16.IsSurrogate(first) {
-		after := r.at
 		second, _ := r.codeUnit(`\u`)
 		if pair := utf16.DecodeRune(first, second); pair != utf8.RuneError {
 			return pair, true
 		}
-		r.at = after
 	}
 	return first, ok
 }

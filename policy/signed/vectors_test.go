@@ -4,32 +4,12 @@ import (
 	"crypto/ed25519"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/genesisguard/genesisguard/exec/testkit"
 )
-
-// reasonOf is empty for no error, and shows up an error of the wrong type.
-func reasonOf(err error) string {
-	var refusal *Error
-	switch {
-	case err == nil:
-		return ""
-	case errors.As(err, &refusal):
-		return refusal.Reason
-	}
-	return "not an *Error: " + err.Error()
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func unmarshal[T any](data []byte) T {
 	var value T
