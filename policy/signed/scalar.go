@@ -61,6 +61,18 @@ func plainRun(text string) int {
 
 // escape reads from after a backslash. It returns a surrogate only if its other half does not follow.
 func (r *reader) escape() (rune, bool) {
+	first, ok := r.codeUnit()
+	if high := 0xd800 <= first && first < 0xdc00; !high || !r.take('\\') {
+		return first, ok
+	}
+	second, ok := r.codeUnit()
+	if pair := utf16.DecodeRune(first, second); pair != utf8.RuneError {
+		return pair, true
+	}
+	return first, ok
+}
+
+func (r *reader) codeUnit() (rune, bool) {
 	if r.at == len(r.text) {
 		return 0, false
 	}
@@ -68,18 +80,7 @@ func (r *reader) escape() (rune, bool) {
 		r.at++
 		return rune(escaped[i]), true
 	}
-	first, ok := r.codeUnit("u")
-	if ok && utf16.IsSurrogate(first) {
-		second, _ := r.codeUnit(`\u`)
-		if pair := utf16.DecodeRune(first, second); pair != utf8.RuneError {
-			return pair, true
-		}
-	}
-	return first, ok
-}
-
-func (r *reader) codeUnit(prefix string) (rune, bool) {
-	if !r.takeWord(prefix) || len(r.text)-r.at < 4 {
+	if !r.take('u') || len(r.text)-r.at < 4 {
 		return 0, false
 	}
 	unit, err := strconv.ParseUint(r.text[r.at:r.at+4], 16, 16)
