@@ -1,0 +1,2 @@
+rules:
+  - {name: git-status, command: git status, capability: git.read, consequence: reversible}
