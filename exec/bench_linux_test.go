@@ -21,15 +21,18 @@ func median(times []time.Duration) float64 {
 // BenchmarkSpawn gives medians for /bin/true: bare, from Acquire to Release, and for Run alone after a pause
 // that stands for the guard's commit.
 func BenchmarkSpawn(b *testing.B) {
+	const pause = 2 * time.Millisecond // before each, since a processor that has been idle is slower
 	for _, kind := range []sandbox.Kind{sandbox.None, sandbox.Strict, sandbox.Open} {
 		b.Run(string(kind), func(b *testing.B) {
 			pool, job := newPool(b, 1), boxed(b, kind, program("/bin/true"))
 			var bare, whole, afterPrepare []time.Duration
 			for b.Loop() {
+				time.Sleep(pause)
 				began := time.Now()
 				must(b, osexec.Command(job.Path).Run())
 				bare = append(bare, time.Since(began))
 
+				time.Sleep(pause)
 				began = time.Now()
 				output(b, pool, job)
 				whole = append(whole, time.Since(began))
@@ -37,7 +40,7 @@ func BenchmarkSpawn(b *testing.B) {
 				slot, err := pool.Acquire(b.Context(), "agent")
 				must(b, err)
 				slot.Prepare(job)
-				time.Sleep(2 * time.Millisecond)
+				time.Sleep(pause)
 				began = time.Now()
 				must(b, slot.Run(b.Context(), IO{}).Err)
 				slot.Release()

@@ -31,8 +31,8 @@ func newPipes() (*pipes, error) {
 	for _, ourEnd := range []int{1, 0, 0} {
 		var ends [2]int
 		if err := unix.Pipe2(ends[:], unix.O_CLOEXEC); err != nil {
-			p.closeTheirs()
-			return p, err
+			p.close()
+			return nil, err
 		}
 		_, _ = unix.FcntlInt(uintptr(ends[ourEnd]), unix.F_SETFL, unix.O_NONBLOCK) // so that Go polls it
 		p.ours, p.theirs = append(p.ours, os.NewFile(uintptr(ends[ourEnd]), "pipe")), append(p.theirs, ends[1-ourEnd])
@@ -46,13 +46,14 @@ func (p *pipes) closeTheirs() {
 }
 
 func (p *pipes) close() {
+	p.closeTheirs()
 	for _, file := range p.ours {
 		file.Close()
 	}
 }
 
 // connect starts the copying. Once the command has ended, drain waits until all that it wrote has been passed on.
-func (p *pipes) connect(streams IO, redactor *lease.Redactor) (drain func()) {
+func (p *pipes) connect(streams IO, redactor *lease.Redactor) (drain func(cutOff bool)) {
 	stdin, outputs := p.ours[0], p.ours[1:]
 	if streams.Stdin != nil {
 		go func() {
@@ -62,25 +63,32 @@ func (p *pipes) connect(streams IO, redactor *lease.Redactor) (drain func()) {
 	}
 	var pumps sync.WaitGroup
 	var turn sync.Mutex
+	var redacted [2]*lease.Stream
 	for i, w := range []io.Writer{streams.Stdout, streams.Stderr} {
 		if w == nil {
 			w = io.Discard
 		}
-		w = exclusive{&turn, w}
+		if w = (exclusive{&turn, w}); redactor != nil {
+			redacted[i] = redactor.Writer(w)
+			w = redacted[i]
+		}
 		pumps.Go(func() {
-			defer outputs[i].Close()
-			if redactor == nil {
-				_ = pump(w, outputs[i])
-			} else if redacted := redactor.Writer(w); pump(redacted, outputs[i]) == nil {
-				_ = redacted.Close()
+			if pump(w, outputs[i]) != nil {
+				redacted[i] = nil
 			}
+			outputs[i].Close()
 		})
 	}
-	return func() {
+	return func(cutOff bool) {
 		for _, file := range outputs {
 			_ = file.SetReadDeadline(time.Unix(1, 0))
 		}
 		pumps.Wait()
+		for _, stream := range redacted {
+			if stream != nil {
+				_ = stream.End(cutOff)
+			}
+		}
 	}
 }
 

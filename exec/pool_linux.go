@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -33,6 +34,11 @@ func NewPool(options Options) (*Pool, error) {
 	if options.Size < 1 || options.Queue < 0 || options.ScratchDir == "" {
 		return nil, fmt.Errorf("a pool needs a size of at least 1, a queue of at least 0 and a scratch directory, not %+v", options)
 	}
+	pidfd, err := unix.PidfdOpen(os.Getpid(), 0)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open a pidfd (%w); running commands needs Linux 5.3 or later", err)
+	}
+	closeAll(pidfd)
 	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
 		return nil, fmt.Errorf("cannot become a subreaper: %w", err)
 	}
@@ -52,12 +58,19 @@ func (p *Pool) Acquire(ctx context.Context, owner string) (*Slot, error) {
 	if err := p.queue.enter(ctx, owner); err != nil {
 		return nil, err
 	}
+	// Whatever may run short is taken now, before the caller has spent anything on the command.
+	pipes, err := newPipes()
+	if err != nil {
+		p.queue.leave(owner)
+		return nil, fmt.Errorf("cannot make the command's pipes: %w", err)
+	}
 	r, err := p.take()
 	if err != nil {
+		pipes.close()
 		p.queue.leave(owner)
 		return nil, err
 	}
-	return &Slot{pool: p, owner: owner, runner: r}, nil
+	return &Slot{pool: p, owner: owner, runner: r, pipes: pipes}, nil
 }
 
 // Stats counts the slots that are held and the callers that wait for one.
@@ -118,19 +131,28 @@ func (p *Pool) takeIdle() (*runner, error) {
 func (p *Pool) giveBack(r *runner, reusable bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if !reusable || p.stopped.Err() != nil {
+	switch {
+	case p.stopped.Err() != nil: // Close has retired it
+	case reusable:
+		r.idleSince = time.Now()
+		p.idle = append(p.idle, r)
+	default:
 		p.retire(r)
-		return
+		if len(p.idle) == 0 {
+			p.work.Go(p.warmUp)
+		}
 	}
-	r.idleSince = time.Now()
-	p.idle = append(p.idle, r)
+}
+
+// warmUp spares the next command the wait for a runner to start.
+func (p *Pool) warmUp() {
+	if r, err := p.take(); err == nil {
+		p.giveBack(r, true)
+	}
 }
 
 // retire ends a runner in the background. The caller holds p.mu.
 func (p *Pool) retire(r *runner) {
-	if _, ok := p.all[r]; !ok {
-		return
-	}
 	delete(p.all, r)
 	go func() {
 		defer p.work.Done()

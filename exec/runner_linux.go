@@ -58,10 +58,11 @@ func startRunner(dir string) (*runner, error) {
 		return nil, err
 	}
 	// /proc/self/exe is this very build, even after an upgrade. A new session has no terminal and gets no Ctrl-C.
+	// SIGCONT wakes a stopped runner to see that the guard is gone, and does no harm when only this thread is.
 	pid, err := syscall.ForkExec("/proc/self/exe", []string{runnerName, dir}, &syscall.ProcAttr{
 		Dir:   "/",
 		Files: []uintptr{null.Fd(), null.Fd(), uintptr(unix.Stderr), controlFD: uintptr(theirs)},
-		Sys:   &syscall.SysProcAttr{Setsid: true},
+		Sys:   &syscall.SysProcAttr{Setsid: true, Pdeathsig: unix.SIGCONT},
 	})
 	if err != nil {
 		conn.Close()

@@ -15,10 +15,10 @@ type Slot struct {
 	pool   *Pool
 	owner  string
 	runner *runner // nil once released
+	pipes  *pipes
 
 	preparing sync.WaitGroup
 	job       Job
-	pipes     *pipes
 	redactor  *lease.Redactor
 	err       error // why the job never reached the runner
 	pending   bool  // the runner has a job on which it has not given its final report
@@ -29,9 +29,6 @@ type Slot struct {
 func (s *Slot) Prepare(job Job) {
 	s.job = job
 	s.preparing.Go(func() {
-		if s.pipes, s.err = newPipes(); s.err != nil {
-			return
-		}
 		s.err = s.runner.send(order{Plan: newPlan(job)}, s.pipes.theirs...)
 		s.pipes.closeTheirs()
 		s.pending = s.err == nil
@@ -62,16 +59,15 @@ func (s *Slot) Run(ctx context.Context, io IO) Result {
 	}
 	s.runner.expect(max(s.job.Timeout, s.job.Timeout+grace)) // the sum may overflow
 	ended := make(chan struct{})
-	var relaying sync.WaitGroup
-	relaying.Go(func() { s.relay(ctx, io.Signals, ended) })
+	signalled := make(chan bool, 1)
+	go func() { signalled <- s.relay(ctx, io.Signals, ended) }()
 	if io.Started != nil {
 		io.Started(rep.PID)
 	}
 	drain := s.pipes.connect(io, s.redactor)
 	result := s.result(ctx, s.await(rep.PID))
 	close(ended)
-	drain()
-	relaying.Wait()
+	drain(<-signalled || result.Outcome != Exited || result.ExitCode < 0)
 	return result
 }
 
@@ -84,32 +80,30 @@ func (s *Slot) Release() {
 	if s.pending {
 		s.kill()
 		s.await(0)
-	} else if s.err != nil && s.spent {
+	} else if s.err != nil {
 		s.runner.destroy()
 	}
-	if s.pipes != nil {
-		s.pipes.close()
-	}
+	s.pipes.close()
 	s.pool.giveBack(s.runner, !s.spent)
 	s.pool.queue.leave(s.owner)
 	s.runner = nil
 }
 
 // relay passes signals and cancellation on to the runner.
-func (s *Slot) relay(ctx context.Context, signals <-chan syscall.Signal, ended <-chan struct{}) {
+func (s *Slot) relay(ctx context.Context, signals <-chan syscall.Signal, ended <-chan struct{}) (signalled bool) {
 	for {
 		select {
 		case <-ended:
-			return
+			return signalled
 		case <-ctx.Done():
 			s.kill()
-			return
+			return signalled
 		case signal, open := <-signals:
-			if !open {
+			if signalled = signalled || open; !open {
 				signals = nil
 			} else if s.runner.send(order{Signal: signal}) != nil {
 				s.runner.expect(0)
-				return
+				return signalled
 			}
 		}
 	}

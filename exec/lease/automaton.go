@@ -1,10 +1,12 @@
 package lease
 
+import "encoding/binary"
+
 // automaton finds every occurrence of many strings in one pass, after Aho and Corasick. State 0 is the start.
 type automaton struct {
 	states []state
-	first  [256]int32         // the start's children
-	pairs  [1 << 16 / 8]uint8 // the two bytes with which a string may begin
+	first  [256]int32    // the start's children
+	starts [1 << 14]bool // by the hash of four bytes: whether a string may begin with them
 }
 
 // state stands for a prefix of some string.
@@ -28,16 +30,17 @@ func (a *automaton) child(parent int32, b byte) int32 {
 	return s
 }
 
-// add takes a string of at least two bytes. Of equal strings, the first keeps its label.
+func hash(word uint32) uint32 { return word * 2654435761 >> (32 - 14) }
+
+// add takes a string of at least four bytes. Of equal strings, the first keeps its label.
 func (a *automaton) add(text []byte, label uint16) {
-	pair := uint16(text[0])<<8 | uint16(text[1])
-	a.pairs[pair/8] |= 1 << (pair % 8)
+	a.starts[hash(binary.LittleEndian.Uint32(text))] = true
 	var at int32
 	for _, b := range text {
 		next := a.child(at, b)
 		if next == 0 {
 			next = int32(len(a.states))
-			a.states = append(a.states, state{sibling: a.states[at].child, depth: a.states[at].depth + 1, last: b})
+			a.states = append(a.states, state{sibling: a.states[at].child, depth: a.states[at].depth + 1, label: label, last: b})
 			a.states[at].child = next
 			if at == 0 {
 				a.first[b] = next
@@ -77,20 +80,23 @@ func (a *automaton) next(at int32, b byte) int32 {
 	}
 }
 
-// skip returns the first place from i at which a string may begin, or else that of the last byte.
+// skip returns the first place from i at which a string may begin, perhaps with a line break in it.
 func (a *automaton) skip(text []byte, i int) int {
-	for ; i+1 < len(text); i++ {
-		if pair := uint16(text[i])<<8 | uint16(text[i+1]); a.pairs[pair/8]&(1<<(pair%8)) != 0 {
+	const ones = 0x01010101
+	for ; i+4 <= len(text); i++ {
+		word := binary.LittleEndian.Uint32(text[i:])
+		control := (word-('\r'+1)*ones)&^word&(0x80*ones) != 0 // some byte is no greater than CR
+		if a.starts[hash(word)] || control && a.first[byte(word)] != 0 {
 			break
 		}
 	}
 	return i
 }
 
-// open returns how many of the bytes just read could still grow into a string.
-func (a *automaton) open(at int32) int {
+// open returns the state of the longest run of bytes just read that could still grow into a string.
+func (a *automaton) open(at int32) state {
 	for at != 0 && a.states[at].child == 0 {
 		at = a.states[at].fallback
 	}
-	return int(a.states[at].depth)
+	return a.states[at]
 }

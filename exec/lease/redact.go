@@ -34,12 +34,16 @@ func NewRedactor(leases []Lease) *Redactor {
 	return r
 }
 
-// Writer returns a stream that writes to w with each secret replaced by [redacted:NAME], however the writes are
-// split. It holds back only bytes that may yet turn out to be a secret. Close writes those, and leaves w open.
-func (r *Redactor) Writer(w io.Writer) io.WriteCloser { return &stream{Redactor: r, to: w} }
+// Writer returns a Stream that writes to w.
+func (r *Redactor) Writer(w io.Writer) *Stream {
+	return &Stream{known: &r.automaton, labels: r.labels, to: w}
+}
 
-type stream struct {
-	*Redactor
+// Stream replaces each secret by [redacted:NAME], however the writes are split. It holds back only bytes that may
+// yet turn out to be a secret.
+type Stream struct {
+	known   *automaton
+	labels  []string
 	to      io.Writer
 	at      int32  // the automaton's state
 	text    []byte // a little that is done with, then what is held back; every position is an index of this
@@ -55,42 +59,50 @@ type match struct {
 	label      uint16
 }
 
-func (s *stream) Write(p []byte) (int, error) {
+func (s *Stream) Write(p []byte) (int, error) {
 	from := len(s.text)
 	s.text = append(s.text, p...)
 	s.scan(from)
-	if err := s.emit(s.back(len(s.text), s.open(s.at))); err != nil {
+	if err := s.emit(s.back(len(s.text), int(s.known.open(s.at).depth))); err != nil {
 		return 0, err
 	}
 	return len(p), nil
 }
 
-func (s *stream) Close() error {
+// End writes what was held back. If the output was cut off, that may be most of a secret, and is redacted as one.
+func (s *Stream) End(cutOff bool) error {
+	if begun := s.known.open(s.at); cutOff && begun.depth >= minSize {
+		s.found(len(s.text), begun)
+	}
 	s.at = 0
 	return s.emit(len(s.text))
 }
 
-func (s *stream) scan(from int) {
+func (s *Stream) scan(from int) {
 	text, at := s.text, s.at
 	for i := from; i < len(text); i++ {
 		if at == 0 {
-			i = s.skip(text, i)
+			i = s.known.skip(text, i)
 		}
-		next := s.next(at, text[i])
+		next := s.known.next(at, text[i])
 		if next == 0 && at != 0 && wraps(text, i) {
 			s.breaks = append(s.breaks, i)
 			continue
 		}
 		at = next
-		if found := s.states[at].found; found != 0 {
-			m := match{s.back(i+1, int(s.states[found].depth)), i + 1, s.states[found].label}
-			for len(s.matches) > 0 && s.matches[len(s.matches)-1].start >= m.start {
-				s.matches = s.matches[:len(s.matches)-1] // it lies within this one
-			}
-			s.matches = append(s.matches, m)
+		if found := s.known.states[at].found; found != 0 {
+			s.found(i+1, s.known.states[found])
 		}
 	}
 	s.at = at
+}
+
+func (s *Stream) found(end int, what state) {
+	m := match{s.back(end, int(what.depth)), end, what.label}
+	for len(s.matches) > 0 && s.matches[len(s.matches)-1].start >= m.start {
+		s.matches = s.matches[:len(s.matches)-1] // it lies within this one
+	}
+	s.matches = append(s.matches, m)
 }
 
 // wraps reports whether text[i] ends a full line of base64 or hex, so that a secret may go on in the next.
@@ -107,7 +119,7 @@ func wraps(text []byte, i int) bool {
 }
 
 // back returns the position of the nth byte before end, not counting breaks.
-func (s *stream) back(end, n int) int {
+func (s *Stream) back(end, n int) int {
 	start := end - n
 	for i := len(s.breaks) - 1; i >= 0 && s.breaks[i] >= start; i-- {
 		start--
@@ -116,7 +128,7 @@ func (s *stream) back(end, n int) int {
 }
 
 // emit writes what lies before settled, the earliest place at which a later match could start.
-func (s *stream) emit(settled int) error {
+func (s *Stream) emit(settled int) error {
 	out, used := s.out[:0], 0
 	for ; used < len(s.matches) && s.matches[used].start < settled; used++ {
 		m := s.matches[used]
@@ -141,7 +153,7 @@ func (s *stream) emit(settled int) error {
 }
 
 // forget drops the first n bytes of the text.
-func (s *stream) forget(n int) {
+func (s *Stream) forget(n int) {
 	if n <= 0 {
 		return
 	}
