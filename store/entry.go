@@ -36,6 +36,7 @@ type Entry struct {
 	Reason    string    `json:"reason,omitempty"`
 	Detail    string    `json:"detail,omitempty"`
 	Count     int64     `json:"count,omitempty"` // how many events the entry stands for, if not just one
+	Grant     *Grant    `json:"grant,omitempty"`
 
 	PolicyDigest string            `json:"policy_digest,omitempty"`
 	GuardKey     string            `json:"guard_key,omitempty"` // the key that signs from here on
