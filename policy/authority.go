@@ -111,7 +111,9 @@ func lacksCapability(t *signed.Token, capability string) *Refusal {
 
 // CheckStanding repeats the checks that another request or an admin can change at any moment. Call it in
 // the transaction that admits the command.
-func (p *Permit) CheckStanding(ledger Ledger) *Refusal { return checkStanding(p.Token, p.Decision, ledger) }
+func (p *Permit) CheckStanding(ledger Ledger) *Refusal {
+	return checkStanding(p.Token, p.Decision, ledger)
+}
 
 func checkStanding(t *signed.Token, d *signed.Decision, ledger Ledger) *Refusal {
 	for _, authority := range authorities(t, d) {

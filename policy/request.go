@@ -37,7 +37,9 @@ type Peer struct {
 }
 
 // Identified reports whether the kernel vouches for the peer's uid.
-func (p Peer) Identified() bool { return p.Transport == TransportUnix || p.Transport == TransportDirect }
+func (p Peer) Identified() bool {
+	return p.Transport == TransportUnix || p.Transport == TransportDirect
+}
 
 // Request is what an agent asks, whichever transport carried it.
 type Request struct {

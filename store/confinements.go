@@ -21,7 +21,9 @@ func (tx *Tx) Confinement(pid int) *Confinement {
 func (tx *Tx) Confinements() []*Confinement { return loadAll[Confinement](tx, confinementsBucket, "") }
 
 // SaveConfinement stores a launcher.
-func (tx *Tx) SaveConfinement(c *Confinement) { tx.save(confinementsBucket, numberKey(int64(c.PID)), c) }
+func (tx *Tx) SaveConfinement(c *Confinement) {
+	tx.save(confinementsBucket, numberKey(int64(c.PID)), c)
+}
 
 // RemoveConfinement forgets a launcher that has ended.
 func (tx *Tx) RemoveConfinement(pid int) { tx.remove(confinementsBucket, numberKey(int64(pid))) }

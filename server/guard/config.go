@@ -44,7 +44,9 @@ const (
 )
 
 // AllRights returns the rights that an admin has by default.
-func AllRights() []Right { return []Right{RightWatch, RightApprove, RightAudit, RightOperate, RightConfine} }
+func AllRights() []Right {
+	return []Right{RightWatch, RightApprove, RightAudit, RightOperate, RightConfine}
+}
 
 // Admin is a named holder of a bearer.
 type Admin struct {
