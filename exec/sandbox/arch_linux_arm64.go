@@ -3,3 +3,5 @@ package sandbox
 import "golang.org/x/sys/unix"
 
 const auditArch = unix.AUDIT_ARCH_AARCH64
+
+func legacyModeCalls() []modeCall { return nil }

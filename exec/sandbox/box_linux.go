@@ -3,61 +3,111 @@ package sandbox
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/genesisguard/genesisguard/exec/egress"
 )
 
-// Box is a sandbox that is ready to be entered.
+// Box is a sandbox that is ready to be entered, once.
 type Box struct {
-	rules  *ruleset
-	filter []unix.SockFilter
+	entrance   Entrance
+	supervisor *supervisor
 }
 
 // Prepare builds the ruleset and the filter. It may be called from any goroutine.
-func Prepare(s Spec) (*Box, error) {
+func Prepare(s Spec) (*Box, error) { return prepare(s, nil) }
+
+func prepare(s Spec, agent *Agent) (*Box, error) {
 	level := Probe()
 	if err := level.Check(s); err != nil {
 		return nil, err
 	}
 	if s.Kind == None {
-		return &Box{}, nil
+		return &Box{entrance: Entrance{Ruleset: -1}, supervisor: &supervisor{}}, nil
 	}
 	s.ABI = cmp.Or(s.ABI, level.ABI)
 	if s.Kind == Open {
 		s.Network, s.UnixSockets = true, true
 	}
+	hosts, err := egress.ParseHosts(s.Hosts)
+	if err != nil {
+		return nil, err
+	}
 	rules, err := buildRuleset(s)
 	if err != nil {
 		return nil, err
 	}
-	return &Box{rules: rules, filter: filterFor(traits{
-		network: s.Network, unixSockets: s.UnixSockets, ipc: s.Kind == Open, execList: s.Exec != nil,
-	})}, nil
+	listens := level.noListener == nil
+	filter := filterFor(traits{
+		open: s.Kind == Open, network: s.Network, unixSockets: s.UnixSockets, execList: s.Exec != nil,
+		modes: listens, signals: listens && s.ABI < abiScopes, connects: len(s.Hosts) > 0 || agent != nil, execs: agent != nil,
+	})
+	return &Box{
+		entrance:   Entrance{Ruleset: rules.fd, Filter: filter, Listens: listens},
+		supervisor: &supervisor{granted: rules.granted, hosts: hosts, proxied: len(s.Hosts) > 0, agent: agent},
+	}, nil
 }
 
 // Enter restricts the calling thread for good. The caller has locked it, and never unlocks it.
+//
+// This process then answers some of the sandbox's system calls, for as long as anything is inside. Below Landlock
+// ABI 6 it lets signals go to any of its descendants, so it should be their subreaper and run one sandbox at a time.
 func (b *Box) Enter() error {
-	if b.rules == nil {
+	if b.entrance.Filter == nil {
 		return nil
 	}
-	if err := noNewPrivileges(); err != nil {
-		return fmt.Errorf("setting no_new_privs: %w", err)
+	listener, err := b.entrance.Enter()
+	if err == nil && b.entrance.Listens {
+		b.Supervise(listener, os.Getpid())
 	}
-	if _, _, errno := unix.RawSyscall(unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(b.rules.fd), 0, 0); errno != 0 {
-		return fmt.Errorf("applying the Landlock ruleset: %w", errno)
-	}
-	if _, err := installFilter(b.filter, false); err != nil {
-		return fmt.Errorf("applying the seccomp filter: %w", err)
-	}
-	return nil
+	return err
 }
+
+// Env returns the variables that lead a command to the proxy for Spec.Hosts.
+func (b *Box) Env() []string {
+	if !b.supervisor.proxied {
+		return nil
+	}
+	const url = "http://" + proxyAddress
+	return []string{
+		"HTTP_PROXY=" + url, "http_proxy=" + url, "HTTPS_PROXY=" + url, "https_proxy=" + url,
+		"NO_PROXY=", "no_proxy=", "NODE_USE_ENV_PROXY=1",
+	}
+}
+
+// Violations returns what has been refused since it was last called.
+func (b *Box) Violations() []Violation { return b.supervisor.violations.take() }
 
 // Close releases the Box, at any time after Enter. What has entered stays restricted.
 func (b *Box) Close() {
-	if b.rules != nil {
-		b.rules.close()
+	if b.entrance.Ruleset >= 0 {
+		closeFD(b.entrance.Ruleset)
+		b.entrance.Ruleset = -1
 	}
+}
+
+// Entrance is all that another process needs to enter a Box.
+type Entrance struct {
+	Ruleset int // a descriptor
+	Filter  []unix.SockFilter
+	Listens bool
+}
+
+// Enter restricts the calling thread, and returns the listener for Box.Supervise.
+func (e Entrance) Enter() (listener int, err error) {
+	if err := noNewPrivileges(); err != nil {
+		return -1, fmt.Errorf("setting no_new_privs: %w", err)
+	}
+	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(e.Ruleset), 0, 0); errno != 0 {
+		return -1, fmt.Errorf("applying the Landlock ruleset: %w", errno)
+	}
+	if listener, err = installFilter(e.Filter, e.Listens); err != nil {
+		return -1, fmt.Errorf("applying the seccomp filter: %w", err)
+	}
+	return listener, nil
 }
 
 func noNewPrivileges() error { return unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) }

@@ -20,3 +20,9 @@ func (*Box) Enter() error { return nil }
 
 // Close releases nothing.
 func (*Box) Close() {}
+
+// Env adds nothing.
+func (*Box) Env() []string { return nil }
+
+// Violations has nothing to report.
+func (*Box) Violations() []Violation { return nil }

@@ -8,7 +8,7 @@ import (
 
 // traits are all that a filter depends on.
 type traits struct {
-	network, unixSockets, ipc, execList bool
+	open, network, unixSockets, execList bool
 	// These send calls to the supervisor.
 	modes, signals, connects, execs bool
 }
@@ -55,13 +55,19 @@ func newFilter(t traits) *step {
 		f.signals()
 	}
 	f.on(arg(1, oneOf(f.deny, f.allow, ioctls...)), unix.SYS_IOCTL)
-	if !t.ipc {
+	if !t.open {
 		f.ipc()
 		f.sockets(t)
 	}
 	if t.execList {
 		// Landlock does not see files in memory.
 		f.on(arg(1, anyBit(unix.MFD_NOEXEC_SEAL, f.allow, f.absent)), unix.SYS_MEMFD_CREATE)
+	}
+	if t.modes {
+		for _, call := range modeCalls() {
+			f.on(f.ask, call.number)
+		}
+		f.on(f.absent, unix.SYS_SETXATTRAT, unix.SYS_REMOVEXATTRAT)
 	}
 	if t.execs {
 		f.on(f.ask, unix.SYS_EXECVE, unix.SYS_EXECVEAT)

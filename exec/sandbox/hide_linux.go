@@ -12,14 +12,12 @@ type hidden []string
 
 // resolveHidden gives, for each path, where it ends up and every symlink on the way there.
 // The links count because whoever can repoint one chooses the file that the guard reads next.
-func resolveHidden(paths []string) hidden {
-	var all hidden
+func resolveHidden(paths []string) (all hidden, ends []string) {
 	for _, path := range paths {
 		end, links := follow(path)
-		all = append(append(all, links...), end)
+		all, ends = append(append(all, links...), end), append(ends, end)
 	}
-	slices.Sort(all)
-	return slices.Compact(all)
+	return all, ends
 }
 
 // follow resolves a path that need not exist.
@@ -64,7 +62,8 @@ func (h hidden) below(dir string) hidden {
 	return found
 }
 
+// within reports whether path is dir or beneath it. A dir that ends in a slash stands only for what is beneath it.
 func within(path, dir string) bool {
 	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || rest[0] == '/' || dir == "/")
+	return ok && (rest == "" || rest[0] == '/' || strings.HasSuffix(dir, "/"))
 }

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+
+	"github.com/genesisguard/genesisguard/exec/egress"
 )
 
 // The Landlock levels that first gave each protection.
@@ -46,6 +48,14 @@ func (l Level) Check(s Spec) error {
 			"or run unprotected with sandbox: none (--no-sandbox)", l.noSeccomp)
 	case s.ABI < 0 || s.ABI > l.ABI:
 		return fmt.Errorf("this kernel has Landlock ABI %d, not %d: ask for a level from 1 to %d", l.ABI, s.ABI, l.ABI)
+	case len(s.Hosts) > 0 && (s.Kind == Open || s.Network || s.UnixSockets):
+		return errors.New("a list of hosts would be no limit together with an open sandbox, the whole network or " +
+			"Unix sockets: keep one or the other")
+	case len(s.Hosts) > 0 && l.noListener != nil:
+		return fmt.Errorf("cannot limit the network to hosts here (%w): use network: true, or no network", l.noListener)
+	}
+	if _, err := egress.ParseHosts(s.Hosts); err != nil {
+		return err
 	}
 	for _, path := range slices.Concat(s.Read, s.Write, s.Hide) {
 		if !filepath.IsAbs(path) {
@@ -68,7 +78,7 @@ func (l Level) Lacks() []string {
 		lacks = append(lacks, "commands can truncate any file that their uid may write (needs Landlock ABI 3, Linux 6.2)")
 	}
 	if l.noListener != nil {
-		why := fmt.Sprintf(" (needs a seccomp listener, Linux 5.19: %v)", l.noListener)
+		why := fmt.Sprintf(" (%v)", l.noListener)
 		lacks = append(lacks, "commands can change the mode of any file that their uid owns"+why,
 			"no confinement, and no network by host"+why)
 		if l.ABI < abiScopes {

@@ -19,6 +19,7 @@ const (
 type Spec struct {
 	Kind Kind
 	// Read and Write are files, or directories with all beneath them. Write implies Read.
+	// A symlink inside one of these directories is not followed out of it.
 	Read, Write []string
 	// Exec lists the only programs, or directories of programs, that may be started besides Program.
 	// If it is nil, whatever can be read may be started.
@@ -36,6 +37,8 @@ type Spec struct {
 	UnixSockets bool
 	// Leased marks a command that holds a secret. It loses /dev/shm, where it could leave the secret for others.
 	Leased bool
+	// NonRoot promises that the command will not run as uid 0, which spares hiding the credentials under /etc from it.
+	NonRoot bool
 	// ABI is the Landlock level to apply. Zero means the kernel's.
 	ABI int
 }

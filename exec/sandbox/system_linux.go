@@ -1,39 +1,68 @@
 package sandbox
 
-import "slices"
+import (
+	"os"
+	"slices"
+)
 
 var (
 	systemPaths = []string{
-		"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/nix/store", "/proc",
+		"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/proc",
 		"/sys/devices/system/cpu", "/sys/fs/cgroup", "/sys/kernel/mm/transparent_hugepage",
 		"/etc/resolv.conf", // often a symlink into /run
 	}
+	// credentialDirs are searched for entries that not everyone may read, such as shadow and private keys.
+	credentialDirs = []string{
+		"/etc", "/etc/ssh", "/etc/ssl", "/etc/pki/tls", "/etc/security", "/etc/letsencrypt", "/etc/mysql",
+		"/etc/kubernetes", "/etc/kubernetes/pki", "/etc/kubernetes/pki/etcd", "/etc/rancher/k3s",
+		"/etc/NetworkManager/system-connections", "/etc/apt/auth.conf.d",
+	}
 	harmlessDevices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"}
-	// Open has these too. Disks are left out, since every hidden file can be read from them.
+	// openDevices leaves out disks, from which every hidden file could be read.
 	openDevices = []string{"/dev/tty", "/dev/ptmx", "/dev/pts"}
 )
 
 func (r *ruleset) grantSystem(s Spec) {
 	for _, path := range harmlessDevices {
-		r.grant(path, write, false)
+		r.grant(path, write, r.hide)
 	}
 	if !s.Leased {
-		r.grant("/dev/shm", write&^list, false)
+		r.grant("/dev/shm", shared, r.hide)
 	}
-	if s.Kind == Strict {
-		for _, path := range systemPaths {
-			r.grant(path, read, false)
-		}
+	if s.Kind == Open {
+		r.grantOpen()
 		return
 	}
-	for _, path := range openDevices {
-		r.grant(path, write, false)
+	for _, path := range systemPaths {
+		r.grant(path, read, r.hide)
 	}
-	// Uid 0 needs no capability to make the kernel start a program, by way of /proc/sys or /sys.
-	r.grant("/proc", read, false)
-	r.grant("/sys", read, false)
 	hide := r.hide
-	r.hide = slices.Concat(hide, hidden{"/dev", "/proc", "/sys"})
-	r.grant("/", write, false)
-	r.hide = hide
+	if os.Geteuid() == 0 && !s.NonRoot {
+		hide = slices.Concat(hide, credentials())
+	}
+	r.grant("/etc", read, hide)
+}
+
+func (r *ruleset) grantOpen() {
+	for _, path := range openDevices {
+		r.grant(path, write, r.hide)
+	}
+	// Through /proc/sys or /sys, uid 0 needs no capability to have the kernel start a program.
+	r.grant("/proc", read, r.hide)
+	r.grant("/sys", read, r.hide)
+	r.grant("/", write, slices.Concat(r.hide, hidden{"/dev", "/proc", "/sys"}))
+}
+
+// credentials lists what uid 0 could read under /etc as the owner, even with no capabilities.
+func credentials() hidden {
+	var private hidden
+	for _, dir := range credentialDirs {
+		entries, _ := entriesOf(dir)
+		for _, e := range entries {
+			if !e.public {
+				private = append(private, e.path)
+			}
+		}
+	}
+	return private
 }
