@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/genesisguard/genesisguard/exec/proctree"
 	"github.com/genesisguard/genesisguard/exec/sandbox"
 )
 
@@ -123,8 +124,8 @@ func (k *child) executed() error {
 // reapOthers reaps orphans that have ended. The child itself must keep its id until its group has been killed.
 func (k *child) reapOthers() {
 	for {
-		ended, _ := peek(0, unix.WEXITED)
-		pid := int(ended.pid)
+		ended, _ := proctree.Peek(0, unix.WEXITED)
+		pid := int(ended.PID)
 		if pid == 0 || pid == k.pid {
 			return
 		}
@@ -134,8 +135,8 @@ func (k *child) reapOthers() {
 
 // kill ends the child, if it has not ended, and all else below the runner. It returns the child's exit code.
 func (k *child) kill() (code int) {
-	killChild(k.pid)
-	killDescendants(func(pid int, status unix.WaitStatus) {
+	proctree.KillChild(k.pid)
+	proctree.KillDescendants(func(pid int, status unix.WaitStatus) {
 		if pid != k.pid {
 			return
 		}

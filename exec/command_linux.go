@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/genesisguard/genesisguard/exec/rmtree"
 	"github.com/genesisguard/genesisguard/exec/sandbox"
 )
 
@@ -37,6 +38,7 @@ func (c *command) prepare(runnerDir string) (err error) {
 	}
 	spec := &c.job.Sandbox
 	spec.Program, spec.Leased = c.job.Path, len(c.job.Secrets) > 0
+	spec.NonRoot = c.job.User != nil && c.job.User.UID != 0
 	spec.Hide = append(spec.Hide, filepath.Dir(runnerDir))
 	if i := slices.IndexFunc(c.job.Env, defines("PATH")); i >= 0 {
 		spec.Path = strings.TrimPrefix(c.job.Env[i], "PATH=")
@@ -64,6 +66,10 @@ func (c *command) prepare(runnerDir string) (err error) {
 	}
 	if c.box, err = sandbox.Prepare(*spec); err != nil {
 		return err
+	}
+	for _, entry := range c.box.Env() {
+		name, value, _ := strings.Cut(entry, "=")
+		c.setenv(name, value)
 	}
 	c.child, err = c.fork()
 	return err
@@ -148,7 +154,7 @@ func (c *command) close() {
 func (c *command) removeFiles() {
 	for _, dir := range []string{c.leases, c.private} {
 		if dir != "" {
-			_ = removeTree(dir)
+			_ = rmtree.Remove(dir)
 		}
 	}
 }

@@ -37,10 +37,10 @@ type Job struct {
 	Argv      []string
 	Dir       string // "" is the private directory
 	DirID     FileID
-	Env       []string // besides these: leases, and HOME and TMPDIR unless they are set here
+	Env       []string // besides these: leases, the proxy for Sandbox.Hosts, and HOME and TMPDIR unless they are set here
 	NoScratch bool     // no HOME or TMPDIR is added, and there is a private directory only if Dir is ""
 	Timeout   time.Duration
-	Sandbox   sandbox.Spec // Program, Path, Leased, the private directory and lease files are filled in
+	Sandbox   sandbox.Spec // Program, Path, Leased, NonRoot, the private directory and lease files are filled in
 	User      *User        // nil is the guard's own, without capabilities
 	Leases    []lease.Lease
 }
@@ -93,4 +93,6 @@ type Result struct {
 	Outcome  Outcome
 	ExitCode int   // minus the signal, if one ended it; -1 if there is no exit status
 	Err      error // why, unless it Exited; never holds a secret
+	// Violations are the connections that Sandbox.Hosts refused, redacted.
+	Violations []sandbox.Violation
 }

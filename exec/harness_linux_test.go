@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/genesisguard/genesisguard/exec/lease"
+	"github.com/genesisguard/genesisguard/exec/proctree"
 	"github.com/genesisguard/genesisguard/exec/sandbox"
 	"github.com/genesisguard/genesisguard/exec/testkit"
 )
@@ -199,7 +200,7 @@ func number(text string) int {
 func parentOf(pid int) int { return number(field(pid, "status", "PPid")) }
 
 func childrenOf(parent int) (children []int) {
-	for _, pid := range numbered("/proc") {
+	for _, pid := range proctree.Numbered("/proc") {
 		if parentOf(pid) == parent {
 			children = append(children, pid)
 		}

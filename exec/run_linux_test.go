@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/genesisguard/genesisguard/exec/sandbox"
 	"github.com/genesisguard/genesisguard/exec/testkit"
 )
@@ -26,7 +28,7 @@ func TestOutputAndExitCode(t *testing.T) {
 			Stdout: &stdout, Stderr: &stderr,
 			Started: func(started int) { pid = started * (1 - stdout.Len()) },
 		})
-		if result != (Result{PID: pid, Outcome: Exited, ExitCode: 7}) || number(stdout.String()) != pid || stderr.String() != "err\n" {
+		if !cmp.Equal(result, Result{PID: pid, Outcome: Exited, ExitCode: 7}) || number(stdout.String()) != pid || stderr.String() != "err\n" {
 			t.Errorf("%s: %+v, started %d, stdout %q, stderr %q", kind, result, pid, &stdout, &stderr)
 		}
 	}
@@ -70,7 +72,7 @@ func TestDirectory(t *testing.T) {
 	pool, dir := newPool(t, 1), testkit.Dir(t)
 	output(t, pool, boxed(t, sandbox.Strict, shell(`test "$(pwd -P)" = "$TMPDIR" && test -z "$(ls -A)" && touch x`)))
 
-	job := boxed(t, sandbox.Strict, shell(`pwd -P; touch x`))
+	job := boxed(t, sandbox.Strict, shell(`pwd -P; touch x 2>&1`))
 	job.Dir, job.DirID = dir, identify(dir)
 	if result, out := run(pool, job); result.ExitCode != 1 || !strings.HasPrefix(out, dir+"\n") {
 		t.Errorf("the directory must not become writable by being chosen: %+v: %s", result, out)

@@ -12,6 +12,9 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/genesisguard/genesisguard/exec/proctree"
+	"github.com/genesisguard/genesisguard/exec/rmtree"
 )
 
 const (
@@ -119,8 +122,8 @@ func (r *runner) Read(p []byte) (int, error) {
 
 // healthy reports whether the runner has neither ended nor been stopped.
 func (r *runner) healthy() bool {
-	changed, ours := peek(r.pid, unix.WEXITED|unix.WSTOPPED)
-	return ours && changed.pid == 0
+	changed, ours := proctree.Peek(r.pid, unix.WEXITED|unix.WSTOPPED)
+	return ours && changed.PID == 0
 }
 
 // dismiss lets the runner end its command and itself, as it does when the guard dies.
@@ -134,15 +137,15 @@ func (r *runner) dismiss() {
 func (r *runner) destroy() {
 	r.destroyed.Do(func() {
 		_ = unix.Kill(r.pid, unix.SIGKILL)
-		var end change
+		var end proctree.Change
 		waitFor(grace, func() (done bool) {
 			var ours bool
-			end, ours = peek(r.pid, unix.WEXITED)
-			return end.pid != 0 || !ours
+			end, ours = proctree.Peek(r.pid, unix.WEXITED)
+			return end.PID != 0 || !ours
 		})
-		if end.pid == 0 || end.status != 0 {
+		if end.PID == 0 || end.Status != 0 {
 			killOrphans(r.pid)
-			_ = removeTree(r.dir)
+			_ = rmtree.Remove(r.dir)
 		}
 		_, _ = unix.Wait4(r.pid, nil, unix.WNOHANG, nil)
 		r.conn.Close()

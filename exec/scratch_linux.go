@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/genesisguard/genesisguard/exec/rmtree"
 )
 
 // Each runner has a directory in the pool's scratch directory, and there makes its commands' private directories
@@ -56,7 +58,7 @@ func claimScratch(path string) (_ *scratchRoot, err error) {
 	}
 	for _, name := range names {
 		if strings.HasPrefix(name, runnerDirPrefix) {
-			_ = removeTree(filepath.Join(path, name)) // its runner may be at the same work
+			_ = rmtree.Remove(filepath.Join(path, name)) // its runner may be at the same work
 		}
 	}
 	return &scratchRoot{path, dir}, dir.Chmod(passThrough)

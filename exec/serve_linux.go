@@ -12,6 +12,9 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/genesisguard/genesisguard/exec/proctree"
+	"github.com/genesisguard/genesisguard/exec/rmtree"
 )
 
 // runnerName is the argv[0] that makes this binary a runner. The argument is its directory.
@@ -46,7 +49,7 @@ func serve(dir string) error {
 		o, err := guard.next()
 		if err != nil {
 			tidying.Wait()
-			return removeTree(dir)
+			return rmtree.Remove(dir)
 		}
 		if o.Plan == nil {
 			continue
@@ -71,7 +74,7 @@ func settle(dir string) error {
 	if _, err := unix.GetsockoptUcred(controlFD, unix.SOL_SOCKET, unix.SO_PEERCRED); err != nil {
 		return errors.New("only a guard can start a runner")
 	}
-	for _, fd := range numbered("/proc/self/fd") {
+	for _, fd := range proctree.Numbered("/proc/self/fd") {
 		if fd >= controlFD {
 			unix.CloseOnExec(fd)
 		}
@@ -141,6 +144,7 @@ func (c *command) finish(outcome Outcome) report {
 	code := c.child.kill()
 	if c.started {
 		end.PID, end.ExitCode = c.child.pid, code
+		end.Violations = c.box.Violations()
 	}
 	return end
 }

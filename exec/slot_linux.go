@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"syscall"
 
 	"github.com/genesisguard/genesisguard/exec/lease"
+	"github.com/genesisguard/genesisguard/exec/sandbox"
 )
 
 // Slot is the right to run one command. Call Prepare, Run and Release in that order; Release may come sooner.
@@ -134,6 +136,9 @@ func (s *Slot) await(pid int) report {
 
 func (s *Slot) result(ctx context.Context, rep report) Result {
 	result := Result{PID: rep.PID, Outcome: rep.Outcome, ExitCode: rep.ExitCode}
+	for _, v := range rep.Violations {
+		result.Violations = append(result.Violations, s.redacted(v))
+	}
 	switch rep.Outcome {
 	case TimedOut:
 		result.Err = fmt.Errorf("the command was killed at its time limit of %s", s.job.Timeout)
@@ -145,4 +150,18 @@ func (s *Slot) result(ctx context.Context, rep report) Result {
 		result.Err = errors.New(rep.Why)
 	}
 	return result
+}
+
+// redacted keeps out of the log a secret that the command took for a host's name.
+func (s *Slot) redacted(v sandbox.Violation) sandbox.Violation {
+	if s.redactor == nil {
+		return v
+	}
+	var target strings.Builder
+	stream := s.redactor.Writer(&target)
+	text, cutOff := strings.CutSuffix(v.Target, "...")
+	_, _ = stream.Write([]byte(text))
+	_ = stream.End(cutOff)
+	v.Target, v.Hint = target.String(), strings.ReplaceAll(v.Hint, text, target.String())
+	return v
 }

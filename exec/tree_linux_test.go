@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/genesisguard/genesisguard/exec/lease"
+	"github.com/genesisguard/genesisguard/exec/proctree"
 	"github.com/genesisguard/genesisguard/exec/testkit"
 )
 
@@ -200,7 +201,7 @@ func TestWantOfDescriptorsIsARefusal(t *testing.T) {
 	var usual syscall.Rlimit
 	must(t, syscall.Getrlimit(syscall.RLIMIT_NOFILE, &usual))
 	pool, job := newPool(t, 1), shell(`true`)
-	open := len(numbered("/proc/self/fd"))
+	open := len(proctree.Numbered("/proc/self/fd"))
 	for limit := uint64(0); ; limit++ {
 		must(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: limit, Max: usual.Max}))
 		slot, err := pool.Acquire(t.Context(), "agent")
@@ -209,8 +210,8 @@ func TestWantOfDescriptorsIsARefusal(t *testing.T) {
 			slot.Release()
 			break
 		}
-		if running, _ := pool.Stats(); !errors.Is(err, syscall.EMFILE) || running != 0 || len(numbered("/proc/self/fd")) > open {
-			t.Fatalf("with %d descriptors: %v, %d slots held, open %v", limit, err, running, numbered("/proc/self/fd"))
+		if running, _ := pool.Stats(); !errors.Is(err, syscall.EMFILE) || running != 0 || len(proctree.Numbered("/proc/self/fd")) > open {
+			t.Fatalf("with %d descriptors: %v, %d slots held, open %v", limit, err, running, proctree.Numbered("/proc/self/fd"))
 		}
 	}
 	output(t, newPool(t, 1), job)
@@ -221,7 +222,7 @@ func TestNothingGrows(t *testing.T) {
 	pool, plain, leased := newPool(t, size), shell(`sleep 600 & : >file`), shell(`true`)
 	leased.Leases = []lease.Lease{{Secret: secret(t, "key", "made-up-key"), FileEnv: "KEY_FILE"}}
 	count := max(600, number(os.Getenv("SOAK_COMMANDS")))
-	before := len(numbered("/proc/self/fd"))
+	before := len(proctree.Numbered("/proc/self/fd"))
 	var workers sync.WaitGroup
 	for range size {
 		workers.Go(func() {
@@ -244,11 +245,11 @@ func TestNothingGrows(t *testing.T) {
 	testkit.Eventually(t, "the extra runners are retired, and the scratch directories gone", func() bool {
 		runners = childrenOf(os.Getpid())
 		files, _ := filepath.Glob(pool.scratch.path + "/*/*")
-		return len(runners) == warmRunners && files == nil && len(numbered("/proc/self/fd")) <= before+warmRunners
+		return len(runners) == warmRunners && files == nil && len(proctree.Numbered("/proc/self/fd")) <= before+warmRunners
 	})
 	for _, pid := range append(runners, os.Getpid()) {
 		// Only root can list a runner's descriptors.
-		threads, descriptors := number(field(pid, "status", "Threads")), len(numbered(fmt.Sprintf("/proc/%d/fd", pid)))
+		threads, descriptors := number(field(pid, "status", "Threads")), len(proctree.Numbered(fmt.Sprintf("/proc/%d/fd", pid)))
 		t.Logf("process %d: %d threads, %d descriptors, %s", pid, threads, descriptors, field(pid, "status", "RssAnon"))
 		if slices.Contains(runners, pid) && (threads > 20 || descriptors > 12 || childrenOf(pid) != nil) {
 			t.Errorf("runner %d has grown; its children are %v", pid, childrenOf(pid))

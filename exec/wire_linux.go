@@ -44,10 +44,11 @@ type lent struct {
 
 // report says that the command has started or, if it has an Outcome, that nothing of it is left.
 type report struct {
-	PID      int
-	Outcome  Outcome
-	ExitCode int
-	Why      string
+	PID        int
+	Outcome    Outcome
+	ExitCode   int
+	Why        string
+	Violations []sandbox.Violation
 }
 
 func newPlan(job Job) *plan {

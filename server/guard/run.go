@@ -13,6 +13,7 @@ import (
 	"github.com/genesisguard/genesisguard/exec"
 	"github.com/genesisguard/genesisguard/policy"
 	"github.com/genesisguard/genesisguard/policy/signed"
+	"github.com/genesisguard/genesisguard/store"
 )
 
 const (
@@ -68,6 +69,10 @@ func (g *Guard) run(flight *flight, p *plan, slot *exec.Slot, streams *Streams) 
 		defer context.AfterFunc(flight.ctx, func() { timer.Reset(readerGrace) })()
 	}
 	result := slot.Run(flight.ctx, pipes)
+	for _, v := range result.Violations {
+		entry := &store.Entry{Agent: p.request.Agent, RequestID: p.request.ID, Rule: p.Rule.Name}
+		g.logViolation(entry, Violation{Kind: v.Kind, Target: v.Target, Hint: v.Hint, Count: int64(v.Count)})
+	}
 	end.pid, end.exitCode = result.PID, result.ExitCode
 	end.outcome, end.refusal = p.outcomeOf(flight, result)
 	return end

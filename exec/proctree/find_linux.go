@@ -1,4 +1,3 @@
-// Package proctree reads from /proc which processes descend from which.
 package proctree
 
 import (
@@ -41,13 +40,10 @@ func Beneath(pid, root int) bool {
 
 // All lists every process that /proc shows.
 func All() []Process {
-	entries, _ := os.ReadDir("/proc")
 	var all []Process
-	for _, entry := range entries {
-		if pid, err := strconv.Atoi(entry.Name()); err == nil {
-			if p, ok := Find(pid); ok {
-				all = append(all, p)
-			}
+	for _, pid := range Numbered("/proc") {
+		if p, ok := Find(pid); ok {
+			all = append(all, p)
 		}
 	}
 	return all

@@ -1,6 +1,7 @@
-package exec
+package rmtree
 
 import (
+	"crypto/rand"
 	"errors"
 	"os"
 	"strconv"
@@ -8,9 +9,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// removeTree removes a directory whatever its modes and depth, with three descriptors, and follows no link.
+// Remove removes a directory whatever its modes and depth, with three descriptors, and follows no link.
 // It never descends more than one level: it moves the directories that it finds there up to the top instead.
-func removeTree(path string) error {
+func Remove(path string) error {
 	err := unix.Rmdir(path)
 	if errors.Is(err, unix.ENOTDIR) {
 		err = unix.Unlink(path)
@@ -36,7 +37,7 @@ func removeTree(path string) error {
 				return false
 			}
 			inner.Close()
-			return unix.Renameat(int(dir.Fd()), name, topFD, randomName()) == nil
+			return unix.Renameat(int(dir.Fd()), name, topFD, rand.Text()) == nil
 		})
 		return unix.Unlinkat(topFD, name, unix.AT_REMOVEDIR) == nil || changed
 	})

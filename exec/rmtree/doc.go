@@ -1,0 +1,2 @@
+// Package rmtree removes a directory that an untrusted program has filled.
+package rmtree
