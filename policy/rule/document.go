@@ -62,6 +62,7 @@ type ArgSpec struct {
 
 	Also        []string            `yaml:"also"`
 	Description string              `yaml:"description"`
+	AttachDash  bool                `yaml:"attach_dash"`
 	Chdir       bool                `yaml:"chdir"`
 	IfExists    Consequence         `yaml:"if_exists"`
 	Receives    string              `yaml:"receives"`

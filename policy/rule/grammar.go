@@ -13,8 +13,9 @@ import (
 // The values of `parsing`: how the program reads arguments that begin with a dash.
 const (
 	parseGetopt       = "getopt"
-	parseNoDoubleDash = "no_double_dash" // -- does not end its options, as with find
-	parseNoOptions    = "no_options"     // every argument is an operand, as with echo
+	parseOptionsFirst = "options_first" // the first operand ends the options, as with git config
+	parseWholeWords   = "whole_words"   // options never cluster and -- does not end them, as with find
+	parseNoOptions    = "no_options"    // every argument is an operand, as with echo
 )
 
 // maxSlots lets a set of slots, and the end, fit a uint64.
@@ -40,8 +41,8 @@ type grammar struct {
 
 func newGrammar(spec *Spec, cache patterns) (*grammar, error) {
 	g := &grammar{parsing: spec.Parsing.Value, types: map[string]*argType{}}
-	if !slices.Contains([]string{"", parseGetopt, parseNoDoubleDash, parseNoOptions}, g.parsing) {
-		return nil, spec.Parsing.At.Errorf("use %s, %s or %s", parseGetopt, parseNoDoubleDash, parseNoOptions)
+	if !slices.Contains([]string{"", parseGetopt, parseOptionsFirst, parseWholeWords, parseNoOptions}, g.parsing) {
+		return nil, spec.Parsing.At.Errorf("use %s, %s, %s or %s", parseGetopt, parseOptionsFirst, parseWholeWords, parseNoOptions)
 	}
 	// An error in a type has the type's position; it is kept apart so as not to get the user's as well.
 	var typeErr error

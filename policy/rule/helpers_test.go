@@ -13,6 +13,7 @@ import (
 type world struct {
 	t               testing.TB
 	root, bin, work string
+	files           Files
 }
 
 func newWorld(t testing.TB, programs ...string) *world {
@@ -21,7 +22,7 @@ func newWorld(t testing.TB, programs ...string) *world {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w := &world{t: t, root: root, bin: root + "/bin", work: root + "/work"}
+	w := &world{t: t, root: root, bin: root + "/bin", work: root + "/work", files: Disk(root + "/bin")}
 	for _, name := range append(programs, "tool") {
 		w.write("bin/"+name, "#!/bin/sh\n")
 	}
@@ -57,7 +58,7 @@ func (w *world) tryLoad(config string) (*Set, error) {
 	if err := strictyaml.Decode("guard.yaml", []byte(w.expand(config)), &doc); err != nil {
 		return nil, err
 	}
-	return Load(doc, Options{Dir: w.root, WorkDir: w.work, Files: Disk(w.bin)})
+	return Load(doc, Options{Dir: w.root, WorkDir: w.work, Files: w.files})
 }
 
 func (w *world) load(config string) *Set {
@@ -111,6 +112,17 @@ func (w *world) expect(set *Set, want string, lines ...string) {
 	for _, line := range lines {
 		if got, why := w.outcome(set, w.argv(line)); got != want {
 			w.t.Errorf("%s: got %s (%s), want %s", line, got, why, want)
+		}
+	}
+}
+
+// refusal expects a miss whose detail holds each of the parts.
+func (w *world) refusal(set *Set, line string, parts ...string) {
+	w.t.Helper()
+	got, why := w.outcome(set, w.argv(line))
+	for _, part := range parts {
+		if got != "miss" || !strings.Contains(why, w.expand(part)) {
+			w.t.Errorf("%s: got %s (%s), want a refusal with %q", line, got, why, part)
 		}
 	}
 }

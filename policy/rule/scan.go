@@ -18,6 +18,7 @@ type value struct {
 // reading is an argv divided as the program will divide it.
 type reading struct {
 	argv     []string
+	whole    bool // see parseWholeWords
 	next     int
 	options  []*option // distinct
 	values   []value   // of the subcommand and the options
@@ -26,7 +27,7 @@ type reading struct {
 
 // scan divides argv into subcommand, options and operands. It checks no type but that of the subcommand.
 func (g *grammar) scan(argv []string) (*reading, *failure) {
-	r := &reading{argv: argv, next: 1}
+	r := &reading{argv: argv, next: 1, whole: g.parsing == parseWholeWords}
 	if f := g.scanLead(r); f != nil {
 		return nil, f
 	}
@@ -43,9 +44,9 @@ func (g *grammar) scan(argv []string) (*reading, *failure) {
 		case ended, glued, !isOption(arg), fixed >= 0:
 			r.operands = append(r.operands, operand)
 			r.next++
-			ended = ended || arg == "--"
+			ended = ended || arg == "--" || g.parsing == parseOptionsFirst && !glued && fixed < 0
 			glued = fixed >= 0 && !ended && fixed+1 < len(g.slots) && g.slots[fixed+1].mayBeValue()
-		case arg == "--" && g.parsing != parseNoDoubleDash:
+		case arg == "--" && !r.whole:
 			ended = true
 			r.next++
 		default:
@@ -94,11 +95,14 @@ func (r *reading) option(table *optionTable, stage stage) *failure {
 		return r.separate(o, index, stage)
 	}
 	name, text, _ := strings.Cut(arg, "=")
-	if o := table.bySpelling[name]; o != nil && len(name) > 2 && name != numberOption {
+	if o := table.bySpelling[name]; o != nil && len(name) > 2 && name != numberOption && (!r.whole || name[1] == '-') {
 		return r.attached(o, text, index, stage)
 	}
 	if o := table.bySpelling[numberOption]; o != nil && strings.Trim(arg[1:], "0123456789") == "" {
 		return r.attached(o, arg[1:], index, stage)
+	}
+	if r.whole {
+		return fail(stage, index, "%s", unknownOption{arg, "", table})
 	}
 	for rest := arg[1:]; ; {
 		_, size := utf8.DecodeRuneInString(rest)
@@ -132,6 +136,10 @@ func (r *reading) separate(o *option, index int, stage stage) *failure {
 		return fail(stage, index, "%s lacks its value; write it as %s", shown(r.argv[index]), anyOf([]*option{o})).nearer()
 	}
 	for _, t := range o.values {
+		if t.AttachDash && strings.HasPrefix(r.argv[r.next], "-") {
+			return fail(stage, index, "the value %s begins with -, so attach it to %s, as in -xVALUE or --name=VALUE",
+				shown(r.argv[r.next]), shown(r.argv[index])).nearer()
+		}
 		r.values = append(r.values, value{text: r.argv[r.next], index: r.next, arg: t})
 		r.next++
 	}

@@ -85,7 +85,7 @@ func TestDoubleDash(t *testing.T) {
 
 	const walk = `command: "tool {dirs}...", args: {dirs: {path: true}}`
 	w.expect(w.rule(walk), "reversible", "tool -- . -delete")
-	w.expect(w.rule(walk+", parsing: no_double_dash"), "miss", "tool -- . -delete", "tool -- .")
+	w.expect(w.rule(walk+", parsing: whole_words"), "miss", "tool -- . -delete", "tool -- .")
 	w.expect(w.rule(walk+", parsing: no_options"), "reversible", "tool --- -x --")
 }
 
