@@ -57,6 +57,8 @@ func (s *supervisor) exec(c *notify.Call) {
 	path, stat, err := locate(fd)
 	if !filepath.IsAbs(name) {
 		name = path
+	} else if dir, _ := follow(filepath.Dir(name)); dir == filepath.Dir(path) {
+		name = filepath.Join(dir, filepath.Base(name)) // a search of PATH tries both /bin and /usr/bin
 	}
 	switch {
 	case err != nil || stat.Mode&unix.S_IFMT != unix.S_IFREG || stat.Mode&0o111 == 0:
