@@ -30,11 +30,15 @@ type command struct {
 // prepare does all but execute the program: it leaves a sandboxed child waiting at a gate.
 func (c *command) prepare(runnerDir string) (err error) {
 	defer closeAll(c.stdio...)
-	switch {
+	switch user := c.job.User; {
 	case len(c.stdio) != 3:
 		return errors.New("the runner has run out of descriptors")
 	case len(c.job.Argv) == 0 || !filepath.IsAbs(c.job.Path) || c.job.Timeout <= 0:
 		return errors.New("a job needs an absolute path, an argv[0] and a time limit")
+	case user != nil && (int32(user.UID) == -1 || int32(user.GID) == -1):
+		return errors.New("4294967295 is no uid or gid") // to the kernel it means "unchanged"
+	case user != nil && os.Geteuid() != 0 && int(user.UID) != os.Geteuid():
+		return fmt.Errorf("only a root guard can run as uid %d", user.UID)
 	}
 	spec := &c.job.Sandbox
 	spec.Program, spec.Leased = c.job.Path, len(c.job.Secrets) > 0

@@ -49,9 +49,6 @@ func (s *script) become(user *User) error {
 	}
 	if user != nil {
 		uid, gid := uintptr(user.UID), uintptr(user.GID)
-		if int32(user.UID) == -1 || int32(user.GID) == -1 {
-			return errors.New("4294967295 is no uid or gid") // to the kernel it means "unchanged"
-		}
 		what := fmt.Sprintf("run as uid %d and gid %d", uid, gid)
 		if may(unix.CAP_SETGID) || int(uid) != os.Geteuid() {
 			s.add(what, unix.SYS_SETGROUPS, uintptr(len(user.Groups)), address(s, &append(user.Groups, 0)[0]))
