@@ -116,23 +116,3 @@ func beneath(root, name string) bool {
 	rest, found := strings.CutPrefix(name, root)
 	return found && root != "" && (rest == "" || rest[0] == '/' || root == "/")
 }
-
-func isProgram(info fs.FileInfo) bool {
-	return info != nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
-}
-
-// findProgram returns where a program is named and the file that it really is, or "" for the second.
-func findProgram(files Files, dir, name string) (location, executable string) {
-	switch {
-	case !strings.Contains(name, "/"):
-		location = files.LookPath(name)
-	case path.IsAbs(name):
-		location = name
-	case dir != "":
-		location = dir + "/" + name
-	}
-	if at, err := resolve(files, "/", location); err == nil && isProgram(at.info) {
-		return at.entry, at.target
-	}
-	return location, ""
-}

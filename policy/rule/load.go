@@ -45,7 +45,7 @@ func Load(doc Document, o Options) (*Set, error) {
 		return nil, fmt.Errorf("the working directory %s: %w", shown(o.WorkDir), err)
 	}
 	set := &Set{
-		files: o.Files, workDir: workDir.target,
+		files: newSnapshot(o.Files), workDir: workDir.target,
 		programs: map[string]*program{}, floors: map[string][]*floor{}, uninstalled: map[string]bool{},
 	}
 	l := &loader{set: set, dir: o.Dir, dirs: map[string]string{}, seen: map[string]bool{}, patterns: patterns{}, workspace: doc.Workspace}
@@ -69,6 +69,7 @@ func Load(doc Document, o Options) (*Set, error) {
 	if err := set.checkExamples(); err != nil {
 		return nil, err
 	}
+	set.files = o.Files
 	return set, nil
 }
 

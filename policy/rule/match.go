@@ -115,21 +115,6 @@ func (q *request) try(rule *Rule) (*admission, *failure) {
 	return &admission{rule: rule, dir: dir, base: dir, consequence: rule.Consequence}, nil
 }
 
-// checkProgram accepts the rule's own spelling of its program, and any other with the same base name that leads to
-// the same file. The index has compared base names: they tell apart the applets of one executable.
-func (q *request) checkProgram(rule *Rule) *failure {
-	name := q.argv[0]
-	relative := strings.Contains(name, "/") && !path.IsAbs(name)
-	if name == rule.Program && !relative || rule.Consequence == Forbidden && rule.Executable == "" {
-		return nil
-	}
-	_, executable := findProgram(q.set.files, cmp.Or(q.cwd, rule.Workspace), name)
-	if executable == rule.Executable || executable == "" && name == rule.Program {
-		return nil
-	}
-	return fail(atProgram, 0, "%s is not its program; write %s", shown(name), shown(rule.location))
-}
-
 func (q *request) describe(a *admission) *Match {
 	m := &Match{
 		Rule: a.rule, Executable: a.rule.Executable, Dir: a.dir, Args: map[string][]string{}, Paths: a.paths,

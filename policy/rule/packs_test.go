@@ -9,7 +9,7 @@ import (
 	"github.com/genesisguard/genesisguard/exec/testkit"
 )
 
-const allPacks = "workspace: work\ninclude: [git, files]\n"
+const allPacks = "workspace: work\ninclude: [git, files, kubectl, systemd]\n"
 
 // everywhere finds every program, as one stub, so that verdicts do not depend on what is installed.
 type everywhere struct {

@@ -105,13 +105,19 @@ func (s *site) inside(base, name string) error {
 
 // account notes the paths of an admitted command, and raises its consequence if one is graver for existing.
 func (s *site) account(a *admission) {
+	received := false
 	for _, v := range a.values {
 		if v.arg == nil || !v.arg.takesPath(v.text) {
 			continue
 		}
 		for _, base := range s.bases(v) {
 			at, _ := s.resolve(base, v.text) // fits has seen it succeed, and the result is remembered
-			for _, affected := range s.affected(a, v, at) {
+			places := []place{at}
+			// Only the first directory is looked into, or the time would be quadratic. Others count as existing.
+			if v.arg.Receives != "" && at.isDir() && !received {
+				places, received = s.arrivals(a, v, at), true
+			}
+			for _, affected := range places {
 				a.paths = append(a.paths, affected.target)
 				if affected.occupied() && v.arg.IfExists > a.consequence {
 					a.consequence, a.raisedBy = v.arg.IfExists, shown(affected.entry).String()+" exists"
@@ -121,11 +127,8 @@ func (s *site) account(a *admission) {
 	}
 }
 
-// affected is the place itself, or for a directory that receives files, as cp's last operand does, their new names.
-func (s *site) affected(a *admission, v value, at place) []place {
-	if v.arg.Receives == "" || !at.isDir() {
-		return []place{at}
-	}
+// arrivals are the new names of the files that a directory receives, as cp's last operand does.
+func (s *site) arrivals(a *admission, v value, at place) []place {
 	var places []place
 	for _, source := range a.values {
 		if source.arg != nil && source.arg.name == v.arg.Receives {

@@ -39,7 +39,8 @@ defaults:
     revs: *rev
     name: *rev
     names: *rev
-    remote: {pattern: '\w[\w.-]*', description: the name of a remote}
+    # git takes a name that is no remote for a directory.
+    remote: {path: true, pattern: '\w[\w.-]*', description: the name of a remote}
     url: {pattern: '(https?|ssh|git)://\w\S*|\w[\w.-]*@\w[\w.-]*:[^-\s]\S*', description: "an http, https, ssh or git URL"}
     stash: {pattern: 'stash(@\{\d+\})?|\d+', description: "a stash, such as stash@{0}"}
     n: {pattern: '-?\d+', description: a number}
@@ -48,6 +49,7 @@ defaults:
     patterns: {pattern: '[^-].*', description: a name or glob}
     # git log reads on after an option that it does not know, and would then take a separate value for an option.
     value: {text: true, attach_dash: true}
+    rebase: {one_of: ["true", "false", merges]}
     strategy: {one_of: [ort, recursive, resolve, ours, subtree]}
 
 option_sets:
@@ -112,6 +114,7 @@ option_sets:
   fetch: [
     --all, -p|--prune, -t|--tags, --no-tags, "--depth {n}", "--deepen {n}", --unshallow, --dry-run, -q|--quiet, -v|--verbose,
     --progress, --no-recurse-submodules]
+  pull: ["-r|--rebase={rebase}?", --no-rebase]
   push: [
     -u|--set-upstream, --all, --tags, --follow-tags, --atomic, -n|--dry-run, --porcelain, -q|--quiet, -v|--verbose, --progress,
     --no-verify, "-o|--push-option {value}"]
@@ -775,29 +778,42 @@ rules:
     examples: {hold: [git reflog expire --expire=now --all]}
 
   # Other repositories. git reaches them through helpers and a shell, and only where the operator gives it a network.
+  # The forms with no operand are rules of their own: after an optional {remote}, a URL could pass for a refspec.
 
   - name: git-fetch
     description: Download commits from a remote.
     capability: git.fetch
-    command: git fetch {remote}? {refspecs}...
+    command: git fetch {remote} {refspecs}...
     option_sets: [fetch]
     args: &refspecs
       refspecs: {pattern: '[^-+:\s*][^:\s*]*(:[^-+:\s*][^:\s*]*)?', description: "a branch or tag, or SOURCE:DESTINATION"}
     sandbox: {exec: true}
-    examples: {allow: [git fetch --all --prune, git fetch origin main], refuse: [git fetch --upload-pack=./x origin, "git fetch origin +main:main"]}
+    examples: {allow: [git fetch origin main], refuse: [git fetch --upload-pack=./x origin, "git fetch origin +main:main"]}
+  - name: git-fetch-default
+    description: Download commits from the default remote, or from all.
+    capability: git.fetch
+    command: git fetch
+    option_sets: [fetch]
+    sandbox: {exec: true}
+    examples: {allow: [git fetch --all --prune]}
+  - name: git-fetch-pull-default
+    description: Download the upstream's commits, and merge or rebase onto them.
+    capability: git.fetch
+    command: git pull
+    option_sets: [fetch, merge, pull]
+    sandbox: {exec: true}
+    examples: {allow: [git pull --rebase --autostash]}
   - name: git-fetch-pull
     description: Download commits, and merge or rebase onto them.
     capability: git.fetch
-    command: git pull {remote}? {names}...
-    option_sets: [fetch, merge]
-    options: ["-r|--rebase={rebase}?", --no-rebase]
-    args: {rebase: {one_of: ["true", "false", merges]}}
+    command: git pull {remote} {names}...
+    option_sets: [fetch, merge, pull]
     sandbox: {exec: true}
     examples: {allow: [git pull --ff-only origin main]}
   - name: git-fetch-list
     description: List the references of a remote.
     capability: git.fetch
-    command: git ls-remote {remote}? {patterns}...
+    command: git ls-remote {remote} {patterns}...
     options: [--heads, --branches, -t|--tags, --refs, --symref, --get-url, --exit-code, -q|--quiet]
     sandbox: {exec: true}
     examples: {allow: [git ls-remote --heads origin]}
@@ -829,21 +845,38 @@ rules:
     description: Publish commits.
     capability: git.push
     consequence: recoverable
-    command: git push {remote}? {refspecs}...
+    command: git push {remote} {refspecs}...
     option_sets: [push]
     args: *refspecs
     sandbox: {exec: true}
     examples: {hold: [git push -u origin HEAD], refuse: [git push --receive-pack=./x origin]}
+  - name: git-push-default
+    description: Publish commits to the upstream.
+    capability: git.push
+    consequence: recoverable
+    command: git push
+    option_sets: [push]
+    sandbox: {exec: true}
+    examples: {hold: [git push]}
+  - name: git-push-force-default
+    description: Overwrite or delete what the upstream has.
+    capability: git.push
+    consequence: irreversible
+    command: git push
+    option_sets: [push, force]
+    required: &forced [--force|--force-with-lease|--force-if-includes|--mirror|--delete|--prune]
+    sandbox: {exec: true}
+    examples: {hold: [git push --force-with-lease]}
   - name: git-push-force
     description: Overwrite or delete what a remote has.
     capability: git.push
     consequence: irreversible
-    command: git push {remote}? {refspecs}...
+    command: git push {remote} {refspecs}...
     option_sets: [push, force]
-    required: [--force|--force-with-lease|--force-if-includes|--mirror|--delete|--prune]
+    required: *forced
     args: {refspecs: &refspec {pattern: '[^-\s]\S*', description: a refspec}}
     sandbox: {exec: true}
-    examples: {hold: [git push origin main -f, git push --force-with-lease]}
+    examples: {hold: [git push origin main -f]}
   - name: git-push-force-refspec
     description: Overwrite (+branch) or delete (:branch) what a remote has.
     capability: git.push
