@@ -57,8 +57,10 @@ func (p *pipes) connect(streams IO, redactor *lease.Redactor) (drain func(cutOff
 	stdin, outputs := p.ours[0], p.ours[1:]
 	if streams.Stdin != nil {
 		go func() {
-			_, _ = io.Copy(stdin, streams.Stdin)
-			stdin.Close()
+			// Input that broke off must not look whole: the pipe then stays open until the command ends.
+			if _, err := io.Copy(stdin, streams.Stdin); err == nil {
+				stdin.Close()
+			}
 		}()
 	}
 	var pumps sync.WaitGroup

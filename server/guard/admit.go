@@ -106,11 +106,11 @@ func (p *plan) spend(tx *store.Tx, c clearance, command string, now policy.Now) 
 
 func (g *Guard) storageFailed(err error) *policy.Refusal {
 	g.options.Log.Error("the state cannot be used", zap.Error(err))
-	return policy.Refuse(policy.StorageFailed, "the guard runs nothing that it cannot record, and %s; tell the operator, and try again then", storageFault(err))
+	return policy.Refuse(policy.StorageFailed, "the guard runs nothing that it cannot record, and %s; tell the operator, and try again then", StorageFault(err))
 }
 
-// storageFault gives an agent the kernel's words for an error and none of the guard's paths.
-func storageFault(err error) string {
+// StorageFault gives an agent the kernel's words for an error and none of the guard's paths.
+func StorageFault(err error) string {
 	// bbolt flattens some errors to text, so errors.Is would miss them.
 	for _, errno := range []syscall.Errno{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG, syscall.EROFS, syscall.EIO} {
 		if strings.Contains(err.Error(), errno.Error()) {

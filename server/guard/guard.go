@@ -17,6 +17,8 @@ import (
 	"github.com/genesisguard/genesisguard/store"
 )
 
+const queuePerRunner = 4
+
 // Options are what a reload cannot change. The zero value is right for most programs.
 type Options struct {
 	Log   *zap.Logger
@@ -39,6 +41,7 @@ type Guard struct {
 	settings  atomic.Pointer[settings]
 	reloading sync.Mutex
 
+	callers         callers
 	flights         flights
 	noise           noise
 	executables     fileCache[string]
@@ -93,7 +96,7 @@ func (g *Guard) start(s *settings) (err error) {
 	if g.scratch, err = prepareScratch(s.StateDir); err != nil {
 		return err
 	}
-	g.pool, err = exec.NewPool(exec.Options{Size: s.MaxCommands, Queue: 4 * s.MaxCommands, ScratchDir: g.scratch})
+	g.pool, err = exec.NewPool(exec.Options{Size: s.MaxCommands, Queue: queuePerRunner * s.MaxCommands, ScratchDir: g.scratch})
 	return err
 }
 

@@ -76,9 +76,10 @@ func (g *Guard) WatchHolds(ctx context.Context, after int64, send func(*store.Ho
 
 // WaitHold returns the agent's hold once it is no longer pending, or a refusal, or ctx's error.
 func (g *Guard) WaitHold(ctx context.Context, r *policy.Request, id string) (hold *store.Hold, refusal *policy.Refusal, err error) {
-	if refusal = g.authenticate(r); refusal != nil {
+	if refusal = g.enter(r); refusal != nil {
 		return nil, refusal, nil
 	}
+	defer g.leave(r)
 	err = g.onHoldChange(ctx, func() (bool, error) {
 		err := g.store.View(func(tx *store.Tx) { hold, refusal = tx.Hold(id), checkAgent(tx, r.Agent) })
 		if refusal == nil && (hold == nil || hold.Agent != r.Agent) {

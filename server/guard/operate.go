@@ -141,3 +141,6 @@ func (g *Guard) Report() (Report, error) {
 	})
 	return report, err
 }
+
+// Warnings returns what is in force but deserves a look.
+func (g *Guard) Warnings() []string { return g.settings.Load().warnings() }

@@ -45,11 +45,20 @@ func (s *settings) checkOwnFiles() error {
 				}
 			}
 		}
+	}
+	return nil
+}
+
+func (s *settings) checkSocket() error {
+	if s.Socket == "" {
+		return nil
+	}
+	places := placeAndTarget(s.Socket)
+	for _, r := range s.Rules.Rules() {
 		for _, root := range append([]string{r.Workspace}, r.Sandbox.Write...) {
-			if root != "" && s.Socket != "" && !checked["socket:"+root] && isWithin(resolve(s.Socket), resolve(root)) {
+			if root != "" && slices.ContainsFunc(places, func(place string) bool { return isWithin(place, root) }) {
 				return r.At.Errorf("rule %s lets its commands write %s, and so replace the guard's socket; move the socket out of it", policy.Show(r.Name), root)
 			}
-			checked["socket:"+root] = true
 		}
 	}
 	return nil

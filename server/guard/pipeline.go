@@ -35,8 +35,12 @@ type Result struct {
 func (g *Guard) Execute(ctx context.Context, r *policy.Request, streams *Streams) *Result {
 	started := time.Now()
 	result := g.mediate(ctx, r, streams)
+	return g.answered(result, time.Since(started))
+}
+
+func (g *Guard) answered(result *Result, took time.Duration) *Result {
 	if g.options.Answered != nil {
-		g.options.Answered(result, time.Since(started))
+		g.options.Answered(result, took)
 	}
 	return result
 }
@@ -47,9 +51,10 @@ func (g *Guard) ExecuteSigned(ctx context.Context, r *signed.Request, peer polic
 }
 
 func (g *Guard) mediate(ctx context.Context, r *policy.Request, streams *Streams) *Result {
-	if refusal := g.authenticate(r); refusal != nil {
+	if refusal := g.enter(r); refusal != nil {
 		return refused(refusal)
 	}
+	defer g.leave(r)
 	flight, stored := g.claim(ctx, r)
 	if stored != nil {
 		return stored
@@ -84,14 +89,6 @@ func (g *Guard) attempt(flight *flight, r *policy.Request, streams *Streams) *Re
 	}
 	ending := g.run(flight, plan, slot, streams)
 	return g.record(flight, admission, ending)
-}
-
-func (g *Guard) authenticate(r *policy.Request) *policy.Refusal {
-	refusal := g.settings.Load().judge.Authenticate(r, g.now())
-	if refusal != nil {
-		g.unauthenticated.Add(1)
-	}
-	return refusal
 }
 
 func refused(refusal *policy.Refusal) *Result {

@@ -92,7 +92,7 @@ func (g *Guard) record(flight *flight, a *admission, end ending) *Result {
 	if err := g.store.Update(finish); err != nil {
 		g.options.Log.Error("a result cannot be recorded yet", zap.Error(err))
 		flight.owe(finish)
-		return refused(unrecorded(storageFault(err)))
+		return refused(unrecorded(StorageFault(err)))
 	}
 	if end.stdout.to == nil {
 		result.setOutput(&stored)

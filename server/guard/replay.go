@@ -23,9 +23,10 @@ func (g *Guard) claim(ctx context.Context, r *policy.Request) (*flight, *Result)
 
 // GetResult returns the result of a request that the agent has had admitted, and waits for it if need be.
 func (g *Guard) GetResult(ctx context.Context, r *policy.Request) *Result {
-	if refusal := g.authenticate(r); refusal != nil {
+	if refusal := g.enter(r); refusal != nil {
 		return refused(refusal)
 	}
+	defer g.leave(r)
 	flight, stored := g.awaitOrClaim(ctx, r, anyCommand)
 	if stored != nil {
 		return stored

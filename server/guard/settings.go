@@ -54,7 +54,7 @@ func newSettings(c Config) (*settings, error) {
 	if s.decisions, err = openDecisions(c.DecisionFiles, c.DecisionDir); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(s.checkApprovers(), s.checkSecrets(), s.checkOwnFiles()); err != nil {
+	if err := cmp.Or(s.checkApprovers(), s.checkSecrets(), s.checkOwnFiles(), s.checkSocket()); err != nil {
 		return nil, err
 	}
 	for _, r := range c.Rules.Rules() {

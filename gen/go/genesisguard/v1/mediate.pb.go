@@ -733,6 +733,8 @@ type ExecuteStreamRequest struct {
 	//	*ExecuteStreamRequest_Stdin
 	//	*ExecuteStreamRequest_StdinEnd
 	//	*ExecuteStreamRequest_Signal
+	//	*ExecuteStreamRequest_StdoutClosed
+	//	*ExecuteStreamRequest_StderrClosed
 	Event         isExecuteStreamRequest_Event `protobuf_oneof:"event"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -811,6 +813,24 @@ func (x *ExecuteStreamRequest) GetSignal() string {
 	return ""
 }
 
+func (x *ExecuteStreamRequest) GetStdoutClosed() bool {
+	if x != nil {
+		if x, ok := x.Event.(*ExecuteStreamRequest_StdoutClosed); ok {
+			return x.StdoutClosed
+		}
+	}
+	return false
+}
+
+func (x *ExecuteStreamRequest) GetStderrClosed() bool {
+	if x != nil {
+		if x, ok := x.Event.(*ExecuteStreamRequest_StderrClosed); ok {
+			return x.StderrClosed
+		}
+	}
+	return false
+}
+
 type isExecuteStreamRequest_Event interface {
 	isExecuteStreamRequest_Event()
 }
@@ -821,7 +841,8 @@ type ExecuteStreamRequest_Call struct {
 }
 
 type ExecuteStreamRequest_Stdin struct {
-	// Input. Send it after Started, and only if that says takes_stdin.
+	// Input. Send it after Started, and only if that says takes_stdin. A signal waits behind unread
+	// input, unless at most eight of these are ahead of their stdin_taken.
 	Stdin []byte `protobuf:"bytes,2,opt,name=stdin,proto3,oneof"`
 }
 
@@ -835,6 +856,16 @@ type ExecuteStreamRequest_Signal struct {
 	Signal string `protobuf:"bytes,4,opt,name=signal,proto3,oneof"`
 }
 
+type ExecuteStreamRequest_StdoutClosed struct {
+	// The caller's reader has gone: the command's next writes to stdout meet a broken pipe.
+	StdoutClosed bool `protobuf:"varint,5,opt,name=stdout_closed,json=stdoutClosed,proto3,oneof"`
+}
+
+type ExecuteStreamRequest_StderrClosed struct {
+	// The same for stderr.
+	StderrClosed bool `protobuf:"varint,6,opt,name=stderr_closed,json=stderrClosed,proto3,oneof"`
+}
+
 func (*ExecuteStreamRequest_Call) isExecuteStreamRequest_Event() {}
 
 func (*ExecuteStreamRequest_Stdin) isExecuteStreamRequest_Event() {}
@@ -842,6 +873,10 @@ func (*ExecuteStreamRequest_Stdin) isExecuteStreamRequest_Event() {}
 func (*ExecuteStreamRequest_StdinEnd) isExecuteStreamRequest_Event() {}
 
 func (*ExecuteStreamRequest_Signal) isExecuteStreamRequest_Event() {}
+
+func (*ExecuteStreamRequest_StdoutClosed) isExecuteStreamRequest_Event() {}
+
+func (*ExecuteStreamRequest_StderrClosed) isExecuteStreamRequest_Event() {}
 
 // Started says that the command is running.
 type Started struct {
@@ -909,6 +944,7 @@ type ExecuteStreamResponse struct {
 	//	*ExecuteStreamResponse_Stdout
 	//	*ExecuteStreamResponse_Stderr
 	//	*ExecuteStreamResponse_Result
+	//	*ExecuteStreamResponse_StdinTaken
 	Event         isExecuteStreamResponse_Event `protobuf_oneof:"event"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -987,6 +1023,15 @@ func (x *ExecuteStreamResponse) GetResult() *Result {
 	return nil
 }
 
+func (x *ExecuteStreamResponse) GetStdinTaken() bool {
+	if x != nil {
+		if x, ok := x.Event.(*ExecuteStreamResponse_StdinTaken); ok {
+			return x.StdinTaken
+		}
+	}
+	return false
+}
+
 type isExecuteStreamResponse_Event interface {
 	isExecuteStreamResponse_Event()
 }
@@ -1011,6 +1056,11 @@ type ExecuteStreamResponse_Result struct {
 	Result *Result `protobuf:"bytes,4,opt,name=result,proto3,oneof"`
 }
 
+type ExecuteStreamResponse_StdinTaken struct {
+	// The command has been given one more stdin message.
+	StdinTaken bool `protobuf:"varint,5,opt,name=stdin_taken,json=stdinTaken,proto3,oneof"`
+}
+
 func (*ExecuteStreamResponse_Started) isExecuteStreamResponse_Event() {}
 
 func (*ExecuteStreamResponse_Stdout) isExecuteStreamResponse_Event() {}
@@ -1018,6 +1068,8 @@ func (*ExecuteStreamResponse_Stdout) isExecuteStreamResponse_Event() {}
 func (*ExecuteStreamResponse_Stderr) isExecuteStreamResponse_Event() {}
 
 func (*ExecuteStreamResponse_Result) isExecuteStreamResponse_Event() {}
+
+func (*ExecuteStreamResponse_StdinTaken) isExecuteStreamResponse_Event() {}
 
 // ExplainRequest asks about one command.
 type ExplainRequest struct {
@@ -1808,22 +1860,26 @@ const file_genesisguard_v1_mediate_proto_rawDesc = "" +
 	"\x0eExecuteRequest\x12/\n" +
 	"\x04call\x18\x01 \x01(\v2\x1b.genesisguard.v1.SignedCallR\x04call\"B\n" +
 	"\x0fExecuteResponse\x12/\n" +
-	"\x06result\x18\x01 \x01(\v2\x17.genesisguard.v1.ResultR\x06result\"\xa3\x01\n" +
+	"\x06result\x18\x01 \x01(\v2\x17.genesisguard.v1.ResultR\x06result\"\xf1\x01\n" +
 	"\x14ExecuteStreamRequest\x121\n" +
 	"\x04call\x18\x01 \x01(\v2\x1b.genesisguard.v1.SignedCallH\x00R\x04call\x12\x16\n" +
 	"\x05stdin\x18\x02 \x01(\fH\x00R\x05stdin\x12\x1d\n" +
 	"\tstdin_end\x18\x03 \x01(\bH\x00R\bstdinEnd\x12\x18\n" +
-	"\x06signal\x18\x04 \x01(\tH\x00R\x06signalB\a\n" +
+	"\x06signal\x18\x04 \x01(\tH\x00R\x06signal\x12%\n" +
+	"\rstdout_closed\x18\x05 \x01(\bH\x00R\fstdoutClosed\x12%\n" +
+	"\rstderr_closed\x18\x06 \x01(\bH\x00R\fstderrClosedB\a\n" +
 	"\x05event\"<\n" +
 	"\aStarted\x12\x10\n" +
 	"\x03pid\x18\x01 \x01(\x05R\x03pid\x12\x1f\n" +
 	"\vtakes_stdin\x18\x02 \x01(\bR\n" +
-	"takesStdin\"\xbd\x01\n" +
+	"takesStdin\"\xe0\x01\n" +
 	"\x15ExecuteStreamResponse\x124\n" +
 	"\astarted\x18\x01 \x01(\v2\x18.genesisguard.v1.StartedH\x00R\astarted\x12\x18\n" +
 	"\x06stdout\x18\x02 \x01(\fH\x00R\x06stdout\x12\x18\n" +
 	"\x06stderr\x18\x03 \x01(\fH\x00R\x06stderr\x121\n" +
-	"\x06result\x18\x04 \x01(\v2\x17.genesisguard.v1.ResultH\x00R\x06resultB\a\n" +
+	"\x06result\x18\x04 \x01(\v2\x17.genesisguard.v1.ResultH\x00R\x06result\x12!\n" +
+	"\vstdin_taken\x18\x05 \x01(\bH\x00R\n" +
+	"stdinTakenB\a\n" +
 	"\x05event\"A\n" +
 	"\x0eExplainRequest\x12/\n" +
 	"\x04call\x18\x01 \x01(\v2\x1b.genesisguard.v1.SignedCallR\x04call\"\xab\x01\n" +
@@ -1994,12 +2050,15 @@ func file_genesisguard_v1_mediate_proto_init() {
 		(*ExecuteStreamRequest_Stdin)(nil),
 		(*ExecuteStreamRequest_StdinEnd)(nil),
 		(*ExecuteStreamRequest_Signal)(nil),
+		(*ExecuteStreamRequest_StdoutClosed)(nil),
+		(*ExecuteStreamRequest_StderrClosed)(nil),
 	}
 	file_genesisguard_v1_mediate_proto_msgTypes[9].OneofWrappers = []any{
 		(*ExecuteStreamResponse_Started)(nil),
 		(*ExecuteStreamResponse_Stdout)(nil),
 		(*ExecuteStreamResponse_Stderr)(nil),
 		(*ExecuteStreamResponse_Result)(nil),
+		(*ExecuteStreamResponse_StdinTaken)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
