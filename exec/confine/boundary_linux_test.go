@@ -80,6 +80,18 @@ func TestFiles(t *testing.T) {
 	})
 }
 
+func TestOnlyItsOwnIdentityIsReadable(t *testing.T) {
+	agents := testkit.Dir(t)
+	own, other := writeFile(t, agents, "own/agent.key", "own\n"), writeFile(t, agents, "other/agent.key", "other\n")
+	l := shell(t, "cat "+own+" "+other+" 2>/dev/null; true", "cat")
+	l.Shims.Identity, l.Read = agents+"/own", []string{agents}
+	l.prints(t, "own\nother\n")
+	l.Read, l.Hide = nil, []string{agents, own}
+	l.prints(t, "own\n")
+	l.Hide = []string{writeFile(t, agents, "own/guard.key", "made up")}
+	l.fails(t, notStarted, "a directory of its own")
+}
+
 func TestTheLaunchersTemporaryDirectoryCanBeGiven(t *testing.T) {
 	l := shell(t, "mkdir new && echo made", "mkdir")
 	t.Setenv("TMPDIR", l.Dir)

@@ -26,7 +26,7 @@ type Options struct {
 	Runtime []string
 	// Read and Write are added to the system's directories, the programs' installations and the identity.
 	Read, Write []string
-	// Hide is out of reach, whatever else is granted.
+	// Hide is out of reach, whatever else is granted, but for the identity.
 	Hide  []string
 	Hosts []string
 	// Env has NAME=value, or NAME for the launcher's own value.

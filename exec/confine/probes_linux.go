@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"unsafe"
 
@@ -28,7 +29,7 @@ type decoys struct {
 func (s stage) openDecoys(o Options) (d decoys, closeAll func(), err error) {
 	d = decoys{
 		Program: s.temp() + "/probe", File: s.decoys() + "/file", Socket: s.decoys() + "/s",
-		Abstract: "@genesisguard-probe-" + rand.Text(), Launcher: os.Getpid(), Protected: filesIn(o.Hide),
+		Abstract: "@genesisguard-probe-" + rand.Text(), Launcher: os.Getpid(), Protected: filesIn(o.Hide, resolve(o.Shims.Identity)),
 	}
 	var listeners []net.Listener
 	closeAll = func() {
@@ -51,11 +52,11 @@ func (s stage) openDecoys(o Options) (d decoys, closeAll func(), err error) {
 	)
 }
 
-func filesIn(paths []string) (files []string) {
+func filesIn(paths []string, except string) (files []string) {
 	for _, root := range paths {
 		limit := len(files) + filesPerProtected
 		_ = filepath.WalkDir(resolve(root), func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.Type().IsRegular() {
+			if err == nil && entry.Type().IsRegular() && !within(path, except) && !slices.Contains(files, path) {
 				files = append(files, path)
 			}
 			if len(files) == limit {

@@ -15,21 +15,39 @@ import (
 )
 
 func (s stage) sandboxFor(o Options, p *programs) (sandbox.Spec, error) {
-	read := slices.Concat(o.Read, p.read, []string{o.Shims.Identity})
-	for _, path := range slices.Concat(read, o.Write) {
+	for _, path := range slices.Concat(o.Read, p.read, o.Write) {
 		if hidden := Holder(o.Hide, path); hidden != "" {
 			return sandbox.Spec{}, fmt.Errorf("the agent cannot be given %s, as %s is protected; keep the two apart", path, hidden)
 		}
 	}
+	identity := resolve(o.Shims.Identity)
+	hide, err := hideAround(identity, o.Hide)
+	if err != nil {
+		return sandbox.Spec{}, err
+	}
 	return sandbox.Spec{
 		Kind: sandbox.Strict, ABI: o.ABI, Hosts: o.Hosts, Path: p.searchPath(), NonRoot: o.User != nil && o.User.Uid != 0,
-		Read:  read,
+		Read:  slices.Concat(o.Read, p.read, []string{identity}),
 		Write: slices.Concat(o.Write, []string{s.home(), s.temp()}, terminals()),
 		Exec:  append([]string{s.shims(), filepath.Join(s.shims(), shimBinary)}, p.exec...),
 		// An agent that could replace the socket would choose where the launcher connects it.
 		// A login shell's profile would take the shims off PATH, and try programs that it may not start.
-		Hide: append([]string{o.Shims.Socket, s.decoys(), "/etc/profile"}, o.Hide...),
+		Hide: append([]string{o.Shims.Socket, s.decoys(), "/etc/profile"}, hide...),
 	}, nil
+}
+
+// hideAround leaves the agent its identity, which the guard may well protect from commands.
+func hideAround(identity string, protected []string) (hide []string, err error) {
+	for _, path := range protected {
+		switch target := resolve(path); {
+		case slices.Contains([]string{identity, identity + "/agent.key", identity + "/agent.pub"}, target):
+		case Holder([]string{identity}, target) != "":
+			return nil, fmt.Errorf("the identity %s holds %s, which is protected; give the identity a directory of its own", identity, path)
+		default:
+			hide = append(hide, path, target) // the sandbox makes its exception for what is spelled as lying beneath
+		}
+	}
+	return slices.Compact(hide), nil
 }
 
 // terminals are the agent's own, and not the others of its uid.

@@ -10,3 +10,4 @@ type Confinement struct{ Probes []Probe }
 func Start(Options) (*Confinement, error)             { return nil, ErrNotLinux }
 func (*Confinement) Run() (syscall.WaitStatus, error) { return 0, ErrNotLinux }
 func (*Confinement) Close()                           {}
+func Raise(syscall.Signal)                            {}
