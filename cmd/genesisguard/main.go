@@ -15,6 +15,9 @@ import (
 var release string
 
 func main() {
+	if code, isShim := runAsShim(); isShim {
+		os.Exit(code)
+	}
 	os.Exit(execute(os.Args[1:]))
 }
 
@@ -51,6 +54,7 @@ func newRoot() *cobra.Command {
 		{"For agents:", []*cobra.Command{runCommand(), explainCommand(), rulesCommand()}},
 		{"For admins:", []*cobra.Command{
 			holdsCommand(), grantsCommand(), revokeCommand(), freezeCommand(), unfreezeCommand(), reloadCommand(), statusCommand(),
+			confineCommand(), doctorCommand(),
 		}},
 		{"As in Genesis Mesh:", []*cobra.Command{requestCommand(), verifyCommand()}},
 	} {

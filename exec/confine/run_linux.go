@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"sync"
 	"syscall"
 	"time"
@@ -71,7 +72,7 @@ func (c *Confinement) report(ended <-chan struct{}) {
 	var batch []sandbox.Violation
 	deliver := func() {
 		if batch == nil {
-			batch = c.box.Violations()
+			batch = c.violations()
 		}
 		if batch != nil && c.options.Report(batch) == nil {
 			batch = nil
@@ -98,4 +99,16 @@ func (c *Confinement) report(ended <-chan struct{}) {
 		case <-time.After(reportEvery):
 		}
 	}
+}
+
+// violations has a better hint than the sandbox's for a program that the rules name.
+func (c *Confinement) violations() []sandbox.Violation {
+	all := c.box.Violations()
+	for i, v := range all {
+		name := filepath.Base(v.Target)
+		if shim, _ := os.Readlink(filepath.Join(c.stage.shims(), name)); v.Kind == "exec" && shim != "" {
+			all[i].Hint = "call it as plain " + name + ", and the guard will judge it"
+		}
+	}
+	return all
 }
