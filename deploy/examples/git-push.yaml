@@ -8,8 +8,10 @@
 #
 #   echo "Authorization: Basic $(printf %s USER:TOKEN | base64 -w0)" >secrets/git-token
 #
-# A guard that runs as root also needs `run_as` here. Protect the branch on the server too: git checks on the
-# client that a push loses nothing, and an agent that forges objects in .git can deceive that check.
+# A guard that runs as root also needs `run_as` here, a user who may read the repository and write the two paths below.
+#
+# Protect the branch on the server too: git checks on the client that a push loses nothing, and an agent that forges
+# objects in .git can deceive that check.
 workspace: /srv/work
 
 # The agent writes .git, so all that could start a program or redirect the token is fixed here, where it wins.
@@ -34,6 +36,8 @@ defaults:
   capability: git.push
   timeout: 10m
   options: [-q|--quiet, -v|--verbose, -n|--dry-run, --porcelain, --atomic]
+  args:
+    remote: {one_of: [origin]}
   lease: [{secret: git-token, env: GIT_CONFIG_VALUE_1}]
   sandbox:
     network: ["git.example.com:443"]
@@ -43,7 +47,7 @@ defaults:
 rules:
   - name: push
     description: Publish commits. Write the branch as SOURCE:DESTINATION, such as HEAD:main.
-    command: git push origin {refspec}
+    command: git push {remote} {refspec}
     args:
       refspec: {pattern: '\w[\w./-]*:\w[\w./-]*', description: "SOURCE:DESTINATION, such as HEAD:main"}
     consequence: recoverable
@@ -56,14 +60,13 @@ rules:
     description: Push with no destination. The repository's configuration then chooses it, and can force the push.
     command: git push {remote}? {branch}?
     args:
-      remote: {one_of: [origin]}
       branch: {pattern: '\w[\w./-]*', description: a branch}
     consequence: irreversible
     examples:
       hold: [git push, git push origin main]
   - name: push-forced
     description: Overwrite or delete a branch.
-    command: git push origin {forced}
+    command: git push {remote} {forced}
     args:
       forced: {pattern: '(\+\w[\w./-]*:?|:)[\w./-]*', description: "+SOURCE:DESTINATION or :DESTINATION"}
     consequence: irreversible
@@ -71,7 +74,7 @@ rules:
       hold: ["git push origin +HEAD:main", "git push origin :old"]
   - name: push-forced-option
     description: Overwrite or delete a branch.
-    command: git push origin {refspec}
+    command: git push {remote} {refspec}
     options: [-f|--force, --force-with-lease, -d|--delete]
     required: [--force|--force-with-lease|--delete]
     args:
