@@ -100,13 +100,16 @@ func present(word string, args []string) bool {
 	return len(letters) > 1 && !slices.ContainsFunc(letters, func(letter string) bool { return !present(letter, args) })
 }
 
-// spellsOperand finds word as the argument, as its head (ns/prod, ns,pods), or as an option's value (--ns=prod, -nprod).
+// spellsOperand finds word as the argument, as its head (ns/prod), in a list (pods,ns), or as an option's value
+// (--ns=prod, -nprod).
 func spellsOperand(arg, word string) bool {
-	if glob(word, arg) || strings.Contains(arg, "/") && path.Clean(arg) == path.Clean(word) {
+	if glob(word, arg) || strings.HasPrefix(arg, word+",") || strings.Contains(arg, "/") && path.Clean(arg) == path.Clean(word) {
 		return true
 	}
-	if rest, found := strings.CutPrefix(arg, word); found && strings.IndexByte("/,=", rest[0]) >= 0 {
-		return true
+	for item := range strings.SplitSeq(arg, ",") {
+		if rest, found := strings.CutPrefix(item, word); found && (rest == "" || rest[0] == '/' || rest[0] == '=') {
+			return true
+		}
 	}
 	if _, text, assigned := strings.Cut(arg, "="); assigned && glob(word, text) {
 		return true

@@ -72,7 +72,7 @@ func (q *request) judge(capabilities []string) (*Match, *Miss) {
 	}
 	for _, rule := range candidates {
 		if rule.loose != nil && q.checkProgram(rule) == nil {
-			if a, _ := q.admit(rule, rule.loose); a != nil {
+			if a, _ := q.admit(rule, rule.loose.alsoTaking(best.rule.grammar)); a != nil {
 				m.raise(rule.Consequence, rule.Approvals, "rule "+rule.Name)
 			}
 		}

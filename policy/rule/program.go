@@ -36,8 +36,9 @@ func (q *request) checkProgram(rule *Rule) *failure {
 	if name == rule.Program && !relative || rule.Consequence == Forbidden && rule.Executable == "" {
 		return nil
 	}
-	location, executable := findProgram(q.set.files, cmp.Or(q.cwd, rule.Workspace), name)
-	if executable == "" && name == rule.Program || executable == rule.Executable && !q.misleads(rule, location) {
+	dir := cmp.Or(q.cwd, rule.Workspace)
+	_, executable := findProgram(q.set.files, dir, name)
+	if executable == "" && name == rule.Program || executable == rule.Executable && !q.misleads(rule, dir) {
 		return nil
 	}
 	return fail(atProgram, 0, "%s is not its program; write %s", shown(name), shown(rule.location))
@@ -45,20 +46,25 @@ func (q *request) checkProgram(rule *Rule) *failure {
 
 // misleads is whether argv[0] could make the rule's program load the agent's code. It reaches the program unchanged,
 // and some look beside it for their libraries and helpers, as Python and gcc do.
-func (q *request) misleads(rule *Rule, location string) bool {
-	switch {
-	case !strings.Contains(q.argv[0], "/"), rule.ArbitraryCode, rule.Consequence == Forbidden:
+func (q *request) misleads(rule *Rule, dir string) bool {
+	spelled, _ := path.Split(q.argv[0])
+	if spelled == "" || rule.ArbitraryCode || rule.Consequence == Forbidden {
 		return false
-	case path.Clean(location) == path.Clean(rule.location), path.Clean(location) == rule.Executable:
-		written, _ := resolve(q.set.files, "/", path.Dir(location))
-		walked, _ := resolve(q.set.files, "/", strings.TrimSuffix(location, path.Base(location)))
+	}
+	if !path.IsAbs(spelled) {
+		spelled = dir + "/" + spelled
+	}
+	switch clean := path.Clean(spelled); {
+	case clean == path.Dir(rule.location), clean == path.Dir(rule.Executable):
+		written, _ := resolve(q.set.files, "/", clean)
+		walked, _ := resolve(q.set.files, "/", spelled)
 		return written.target != walked.target
 	case len(rule.Leases) > 0, rule.RunAs != "":
 		return true
 	}
 	roots := slices.Concat(rule.Sandbox.Write, []string{rule.Workspace})
 	at := place{target: "/"}
-	for part := range strings.SplitSeq(strings.TrimSuffix(location, path.Base(location)), "/") {
+	for part := range strings.SplitSeq(spelled, "/") {
 		at, _ = resolve(q.set.files, at.target, part)
 		if slices.ContainsFunc(roots, func(root string) bool { return beneath(root, at.target) }) {
 			return true

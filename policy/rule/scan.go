@@ -102,13 +102,13 @@ func (r *reading) option(table *optionTable, stage stage) *failure {
 		return r.attached(o, arg[1:], index, stage)
 	}
 	if r.whole {
-		return fail(stage, index, "%s", unknownOption{arg, "", table})
+		return unknownOption{arg, "", table}.at(stage, index)
 	}
 	for rest := arg[1:]; ; {
 		_, size := utf8.DecodeRuneInString(rest)
 		o := table.bySpelling["-"+rest[:size]]
 		if o == nil {
-			return fail(stage, index, "%s", unknownOption{arg, "-" + rest[:size], table})
+			return unknownOption{arg, "-" + rest[:size], table}.at(stage, index)
 		}
 		if rest = rest[size:]; rest == "" {
 			return r.separate(o, index, stage)

@@ -47,7 +47,7 @@ func (s *Set) MaxApprovals() strictyaml.Located[int] { return s.maxApprovals }
 // assemble indexes the rules, which are in order of precedence, and the floors.
 func (s *Set) assemble(floors []*floor) {
 	hash := sha256.New()
-	names := map[string]bool{}
+	named, reachable := map[string]bool{}, map[string]bool{}
 	for i, rule := range s.rules {
 		rule.order, rule.Digest = i, rule.digest(s.workDir)
 		fmt.Fprintln(hash, rule.Digest)
@@ -58,12 +58,12 @@ func (s *Set) assemble(floors []*floor) {
 		s.programs[name].rules = append(s.programs[name].rules, rule)
 		s.needApprovals(rule.mostApprovals(), rule.At)
 		if rule.Consequence != Forbidden {
-			names[name], names[path.Base(rule.Executable)] = true, names[path.Base(rule.Executable)]
+			named[name], reachable[name], reachable[path.Base(rule.Executable)] = true, true, true
 		}
 	}
 	for name, p := range s.programs {
 		p.index()
-		if names[name] {
+		if named[name] {
 			s.programNames = append(s.programNames, name)
 		}
 	}
@@ -72,7 +72,7 @@ func (s *Set) assemble(floors []*floor) {
 		fmt.Fprintf(hash, "%q %q %d %d\n", f.programs, f.words, f.consequence, f.approvals)
 		for _, name := range f.programs {
 			s.floors[name] = append(s.floors[name], f)
-			if _, reachable := names[name]; reachable {
+			if reachable[name] {
 				s.needApprovals(f.approvals, f.at)
 			}
 		}

@@ -16,6 +16,9 @@ defaults:
     count: {pattern: '[-+]?\d+([bkKmMG]|[kKMG]i?B)?', description: "a count, such as 20, +10 or 1K"}
     pattern: {text: true}
     value: {text: true}
+    # ripgrep 13 may take a separate value that begins with a dash for another option.
+    setting: {text: true, attach_dash: true}
+    list: {path: true, attach_dash: true}
     words: {pattern: '(?s).*', description: any text}
     mode:
       pattern: '0?[0-7]{3}|[ugoa]*([-+=][rwxX]*)+(,[ugoa]*([-+=][rwxX]*)+)*'
@@ -42,17 +45,17 @@ option_sets:
   rg: [
     -n|--line-number, -N|--no-line-number, -i|--ignore-case, -s|--case-sensitive, -S|--smart-case, -F|--fixed-strings,
     -w|--word-regexp, -x|--line-regexp, -v|--invert-match, -l|--files-with-matches, --files-without-match, -c|--count,
-    --count-matches, -o|--only-matching, "-g|--glob {pattern}", "--iglob {pattern}", "-t|--type {value}", "-T|--type-not {value}",
+    --count-matches, -o|--only-matching, "-g|--glob {setting}", "--iglob {setting}", "-t|--type {setting}", "-T|--type-not {setting}",
     "-A|--after-context {n}", "-B|--before-context {n}", "-C|--context {n}", "-m|--max-count {n}", -.|--hidden, -u|--unrestricted,
     --no-ignore, -U|--multiline, --multiline-dotall, -P|--pcre2, "-r|--replace {pattern}", -H|--with-filename, -I|--no-filename,
-    --heading, --no-heading, --column, --no-column, --vimgrep, --json, --stats, -q|--quiet, -p|--pretty, "--color {value}",
-    "--colors {value}", "-d|--max-depth|--maxdepth {n}", "--max-filesize {count}", "-M|--max-columns {n}", --max-columns-preview,
-    "--sort {value}", "--sortr {value}", --sort-files, -a|--text, --binary, -b|--byte-offset, -0|--null, --null-data, --trim,
-    --passthru, --crlf, "-E|--encoding {value}", "--engine {value}", "-j|--threads {n}", "--type-add {value}",
-    "--ignore-file {path}", --glob-case-insensitive, --no-ignore-vcs, --no-ignore-dot, --no-ignore-parent, --no-ignore-global,
+    --heading, --no-heading, --column, --no-column, --vimgrep, --json, --stats, -q|--quiet, -p|--pretty, "--color {setting}",
+    "--colors {setting}", "-d|--max-depth|--maxdepth {n}", "--max-filesize {count}", "-M|--max-columns {n}", --max-columns-preview,
+    "--sort {setting}", "--sortr {setting}", --sort-files, -a|--text, --binary, -b|--byte-offset, -0|--null, --null-data, --trim,
+    --passthru, --crlf, "-E|--encoding {setting}", "--engine {setting}", "-j|--threads {n}", "--type-add {setting}",
+    "--ignore-file {list}", --glob-case-insensitive, --no-ignore-vcs, --no-ignore-dot, --no-ignore-parent, --no-ignore-global,
     --no-ignore-exclude, --no-require-git, --no-hidden, --no-follow, --no-config, --no-messages, --no-unicode, --include-zero,
-    --line-buffered, --one-file-system, "--context-separator {value}", --no-context-separator, "--path-separator {value}",
-    "--field-match-separator {value}"]
+    --line-buffered, --one-file-system, "--context-separator {setting}", --no-context-separator, "--path-separator {setting}",
+    "--field-match-separator {setting}"]
   find: [
     "-name {pattern}", "-iname {pattern}", "-path|-wholename {pattern}", "-ipath|-iwholename {pattern}", "-regex {pattern}",
     "-iregex {pattern}", "-regextype {value}", "-lname {pattern}", "-type {value}", "-xtype {value}", "-maxdepth {n}",
@@ -238,7 +241,7 @@ rules:
     description: Search with ripgrep for the patterns that -e or -f give, or list the files that it would search.
     command: rg {inputs}...
     option_sets: [rg, about]
-    options: ["-e|--regexp {pattern}", "-f|--file {input}", --files, --type-list]
+    options: ["-e|--regexp {pattern}", "-f|--file {list}", --files, --type-list]
     required: [-e|-f|--files|--type-list|--help|--version]
     stdin: true
     examples: {allow: [rg --files src, rg -e app -e util src], refuse: [rg --files /etc]}

@@ -125,8 +125,7 @@ rules:
 
   - name: git-version
     description: Print git's version.
-    command: git {version}
-    args: {version: {one_of: [version]}}
+    command: git version
     examples: {allow: [git version]}
   - name: git-version-option
     description: Print git's version.
@@ -401,10 +400,12 @@ rules:
   - name: git-config-set
     description: Set the author, or another setting that names no program, for this repository.
     capability: git.write
-    command: git config {key} {message}
+    command: git config {harmless_key} {setting_value}
     parsing: options_first
     options: [--local]
-    args: {key: {one_of: [user.name, user.email, pull.rebase, pull.ff, core.autocrlf, core.filemode, core.fileMode, merge.conflictstyle, merge.conflictStyle]}}
+    args:
+      harmless_key: {one_of: [user.name, user.email, pull.rebase, pull.ff, core.autocrlf, core.filemode, core.fileMode, merge.conflictstyle]}
+      setting_value: {text: true}
     examples: {allow: [git config user.name 'Build Agent'], refuse: [git config core.pager less, git config alias.x '!sh']}
   - name: git-add
     description: Stage changes.
