@@ -28,9 +28,10 @@ const (
 type access struct {
 	caller caller
 	rights []guard.Right // an admin needs one of them, if there are any
+	also   guard.Right   // and this one, if it is set
 }
 
-func adminWith(rights ...guard.Right) access { return access{admin, rights} }
+func adminWith(rights ...guard.Right) access { return access{caller: admin, rights: rights} }
 
 // methods says who may call what. A method that is not here is for nobody.
 var methods = map[string]access{
@@ -40,9 +41,12 @@ var methods = map[string]access{
 	grpc_reflection_v1.ServerReflection_ServerReflectionInfo_FullMethodName: {caller: anyPeer},
 	"/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo":        {caller: anyPeer},
 
-	pb.VerifyService_VerifyReceipt_FullMethodName: {caller: anyPeer},
-	pb.VerifyService_VerifyRecord_FullMethodName:  {caller: anyPeer},
-	pb.VerifyService_GetPublicKey_FullMethodName:  {caller: anyPeer},
+	pb.VerifyService_VerifyReceipt_FullMethodName:    {caller: anyPeer},
+	pb.VerifyService_VerifyRecord_FullMethodName:     {caller: anyPeer},
+	pb.VerifyService_GetPublicKey_FullMethodName:     {caller: anyPeer},
+	pb.VerifyService_GetCheckpoint_FullMethodName:    {caller: anyPeer},
+	pb.VerifyService_ProveInclusion_FullMethodName:   {caller: anyPeer},
+	pb.VerifyService_ProveConsistency_FullMethodName: {caller: anyPeer},
 
 	pb.MediateService_Execute_FullMethodName:          {caller: signedAgent},
 	pb.MediateService_ExecuteStream_FullMethodName:    {caller: signedAgent},
@@ -67,6 +71,11 @@ var methods = map[string]access{
 	pb.AdminService_GetStatus_FullMethodName:           adminWith(),
 	pb.AdminService_PlanConfinement_FullMethodName:     adminWith(guard.RightConfine),
 	pb.AdminService_RegisterConfinement_FullMethodName: adminWith(guard.RightConfine),
+	pb.AdminService_ListLog_FullMethodName:             adminWith(guard.RightAudit),
+	pb.AdminService_WatchLog_FullMethodName:            adminWith(guard.RightAudit),
+	pb.AdminService_ExportLog_FullMethodName:           adminWith(guard.RightAudit),
+	pb.AdminService_PruneLog_FullMethodName:            {caller: admin, rights: []guard.Right{guard.RightAudit}, also: guard.RightOperate},
+	pb.AdminService_Backup_FullMethodName:              adminWith(guard.RightAudit),
 }
 
 type adminKey struct{}
@@ -88,12 +97,12 @@ func (s *Server) authorize(ctx context.Context) (context.Context, error) {
 	case needs.caller == admin && confined:
 		return nil, denied("a confined agent is never an admin; call from outside the confinement")
 	case needs.caller == admin:
-		return s.authorizeAdmin(ctx, peer, needs.rights)
+		return s.authorizeAdmin(ctx, peer, needs)
 	}
 	return ctx, nil
 }
 
-func (s *Server) authorizeAdmin(ctx context.Context, peer policy.Peer, rights []guard.Right) (context.Context, error) {
+func (s *Server) authorizeAdmin(ctx context.Context, peer policy.Peer, needs access) (context.Context, error) {
 	bearer, _ := auth.AuthFromMD(ctx, "bearer") // a missing one is empty, which is no admin's
 	name, found := s.guard.AdminWith(bearer)
 	switch {
@@ -101,10 +110,16 @@ func (s *Server) authorizeAdmin(ctx context.Context, peer policy.Peer, rights []
 		return nil, status.Error(codes.Unauthenticated, "this method needs an admin's bearer, and the call has none that the guard knows; send `authorization: Bearer …`, or use --admin-token-file")
 	case found.UID != nil && *found.UID != peer.UID:
 		return nil, denied("admin %s is tied to uid %d and this call comes from uid %d; call from that uid", policy.Show(name), *found.UID, peer.UID)
-	case len(rights) > 0 && !found.May(rights...):
-		return nil, denied("admin %s lacks the right `%s`; the operator can add it to that admin's `can`", policy.Show(name), rights[0])
+	case len(needs.rights) > 0 && !found.May(needs.rights...):
+		return nil, lacks(name, needs.rights[0])
+	case needs.also != "" && !found.May(needs.also):
+		return nil, lacks(name, needs.also)
 	}
 	return context.WithValue(ctx, adminKey{}, name), nil
+}
+
+func lacks(admin string, right guard.Right) error {
+	return denied("admin %s lacks the right `%s`; the operator can add it to that admin's `can`", policy.Show(admin), right)
 }
 
 func denied(format string, args ...any) error {

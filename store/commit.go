@@ -58,7 +58,10 @@ func (s *Store) Changed() <-chan struct{} {
 
 func (s *Store) commitLoop() {
 	defer close(s.stopped)
-	for range s.wake {
+	for batches := 1; ; batches++ {
+		if _, open := <-s.wake; !open {
+			return
+		}
 		s.mu.Lock()
 		batch := s.queue
 		s.queue = nil
@@ -70,6 +73,9 @@ func (s *Store) commitLoop() {
 		for _, w := range batch {
 			w.done <- err
 		}
+		if batches%commitsPerRelease == 0 {
+			_ = s.viewBulk(func(*Tx) {})
+		}
 	}
 }
 
@@ -79,6 +85,7 @@ func (s *Store) commit(batch []*write) error {
 	if err != nil {
 		return err
 	}
+	s.db.NoFreelistSync = s.db.Stats().FreePageN > maxListedPages
 	tx := &Tx{bolt: btx}
 	for _, w := range batch {
 		tx.run(w.apply)

@@ -18,7 +18,12 @@ const (
 	KindPolicy    Kind = "policy"
 )
 
-// Entry is one event in the log. It is stored and hashed as canonical JSON.
+// Kinds returns every kind.
+func Kinds() []Kind {
+	return []Kind{KindAdmission, KindResult, KindRefusal, KindHold, KindViolation, KindAdmin, KindPolicy}
+}
+
+// Entry is one event in the log. It is stored and hashed as canonical JSON. No member's name may sort after "time".
 type Entry struct {
 	Kind      Kind      `json:"kind"`
 	Time      time.Time `json:"time"`

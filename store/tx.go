@@ -26,7 +26,7 @@ func (tx *Tx) fail(err error) {
 
 func (tx *Tx) bucket(name bucket) *bolt.Bucket {
 	b := tx.bolt.Bucket([]byte(name))
-	if name == logBucket || name == resultsBucket {
+	if name == logBucket || name == prunedBucket || name == resultsBucket {
 		b.FillPercent = 1 // their keys only rise, so a page that splits is never added to
 	}
 	return b

@@ -1857,11 +1857,543 @@ func (x *RegisterConfinementResponse) GetReporterToken() string {
 	return ""
 }
 
+// ListLogRequest asks for a page of entries.
+type ListLogRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Which entries; all if unset.
+	Filter *LogFilter `protobuf:"bytes,1,opt,name=filter,proto3" json:"filter,omitempty"`
+	// Go backwards from the end of the log.
+	NewestFirst bool `protobuf:"varint,2,opt,name=newest_first,json=newestFirst,proto3" json:"newest_first,omitempty"`
+	// At most this many; 100 if unset.
+	PageSize int32 `protobuf:"varint,3,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	// The previous page's next_page_token.
+	PageToken     string `protobuf:"bytes,4,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListLogRequest) Reset() {
+	*x = ListLogRequest{}
+	mi := &file_genesisguard_v1_admin_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListLogRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListLogRequest) ProtoMessage() {}
+
+func (x *ListLogRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_genesisguard_v1_admin_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListLogRequest.ProtoReflect.Descriptor instead.
+func (*ListLogRequest) Descriptor() ([]byte, []int) {
+	return file_genesisguard_v1_admin_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *ListLogRequest) GetFilter() *LogFilter {
+	if x != nil {
+		return x.Filter
+	}
+	return nil
+}
+
+func (x *ListLogRequest) GetNewestFirst() bool {
+	if x != nil {
+		return x.NewestFirst
+	}
+	return false
+}
+
+func (x *ListLogRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListLogRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+// ListLogResponse answers ListLog.
+type ListLogResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One page. Each call searches a bounded part of the log, so any page may be short or empty.
+	Entries []*LogEntry `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
+	// Empty on the last page.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	// Entries ever written to the log.
+	LogSize int64 `protobuf:"varint,3,opt,name=log_size,json=logSize,proto3" json:"log_size,omitempty"`
+	// How many of them, from the first on, have been pruned.
+	Pruned        int64 `protobuf:"varint,4,opt,name=pruned,proto3" json:"pruned,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListLogResponse) Reset() {
+	*x = ListLogResponse{}
+	mi := &file_genesisguard_v1_admin_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListLogResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListLogResponse) ProtoMessage() {}
+
+func (x *ListLogResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_genesisguard_v1_admin_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListLogResponse.ProtoReflect.Descriptor instead.
+func (*ListLogResponse) Descriptor() ([]byte, []int) {
+	return file_genesisguard_v1_admin_proto_rawDescGZIP(), []int{31}
+}
+
+func (x *ListLogResponse) GetEntries() []*LogEntry {
+	if x != nil {
+		return x.Entries
+	}
+	return nil
+}
+
+func (x *ListLogResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+func (x *ListLogResponse) GetLogSize() int64 {
+	if x != nil {
+		return x.LogSize
+	}
+	return 0
+}
+
+func (x *ListLogResponse) GetPruned() int64 {
+	if x != nil {
+		return x.Pruned
+	}
+	return 0
+}
+
+// WatchLogRequest starts a watch. To resume one, set first_index to one more than the last index seen.
+type WatchLogRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Which entries; all if unset.
+	Filter        *LogFilter `protobuf:"bytes,1,opt,name=filter,proto3" json:"filter,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchLogRequest) Reset() {
+	*x = WatchLogRequest{}
+	mi := &file_genesisguard_v1_admin_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchLogRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchLogRequest) ProtoMessage() {}
+
+func (x *WatchLogRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_genesisguard_v1_admin_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchLogRequest.ProtoReflect.Descriptor instead.
+func (*WatchLogRequest) Descriptor() ([]byte, []int) {
+	return file_genesisguard_v1_admin_proto_rawDescGZIP(), []int{32}
+}
+
+func (x *WatchLogRequest) GetFilter() *LogFilter {
+	if x != nil {
+		return x.Filter
+	}
+	return nil
+}
+
+// WatchLogResponse is one entry.
+type WatchLogResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The entry.
+	Entry         *LogEntry `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchLogResponse) Reset() {
+	*x = WatchLogResponse{}
+	mi := &file_genesisguard_v1_admin_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchLogResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchLogResponse) ProtoMessage() {}
+
+func (x *WatchLogResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_genesisguard_v1_admin_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchLogResponse.ProtoReflect.Descriptor instead.
+func (*WatchLogResponse) Descriptor() ([]byte, []int) {
+	return file_genesisguard_v1_admin_proto_rawDescGZIP(), []int{33}
+}
+
+func (x *WatchLogResponse) GetEntry() *LogEntry {
+	if x != nil {
+		return x.Entry
+	}
+	return nil
+}
+
+// ExportLogRequest asks for an export, up to the end of the log as it is now.
+type ExportLogRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Where to begin, such as at the size of the previous export.
+	FirstIndex    int64 `protobuf:"varint,1,opt,name=first_index,json=firstIndex,proto3" json:"first_index,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportLogRequest) Reset() {
+	*x = ExportLogRequest{}
+	mi := &file_genesisguard_v1_admin_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportLogRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportLogRequest) ProtoMessage() {}
+
+func (x *ExportLogRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_genesisguard_v1_admin_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportLogRequest.ProtoReflect.Descriptor instead.
+func (*ExportLogRequest) Descriptor() ([]byte, []int) {
+	return file_genesisguard_v1_admin_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *ExportLogRequest) GetFirstIndex() int64 {
+	if x != nil {
+		return x.FirstIndex
+	}
+	return 0
+}
+
+// ExportLogResponse is the next part of the export.
+type ExportLogResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Parts may end within a line.
+	Data          []byte `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportLogResponse) Reset() {
+	*x = ExportLogResponse{}
+	mi := &file_genesisguard_v1_admin_proto_msgTypes[35]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportLogResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportLogResponse) ProtoMessage() {}
+
+func (x *ExportLogResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_genesisguard_v1_admin_proto_msgTypes[35]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportLogResponse.ProtoReflect.Descriptor instead.
+func (*ExportLogResponse) Descriptor() ([]byte, []int) {
+	return file_genesisguard_v1_admin_proto_rawDescGZIP(), []int{35}
+}
+
+func (x *ExportLogResponse) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+// PruneLogRequest says what has been exported.
+type PruneLogRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The checkpoint that ends an export. The export must hold the oldest entry that the guard still has.
+	Checkpoint string `protobuf:"bytes,1,opt,name=checkpoint,proto3" json:"checkpoint,omitempty"`
+	// If set, stop at the first entry that is not older than this.
+	Before        *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=before,proto3" json:"before,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PruneLogRequest) Reset() {
+	*x = PruneLogRequest{}
+	mi := &file_genesisguard_v1_admin_proto_msgTypes[36]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PruneLogRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PruneLogRequest) ProtoMessage() {}
+
+func (x *PruneLogRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_genesisguard_v1_admin_proto_msgTypes[36]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PruneLogRequest.ProtoReflect.Descriptor instead.
+func (*PruneLogRequest) Descriptor() ([]byte, []int) {
+	return file_genesisguard_v1_admin_proto_rawDescGZIP(), []int{36}
+}
+
+func (x *PruneLogRequest) GetCheckpoint() string {
+	if x != nil {
+		return x.Checkpoint
+	}
+	return ""
+}
+
+func (x *PruneLogRequest) GetBefore() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Before
+	}
+	return nil
+}
+
+// PruneLogResponse answers PruneLog.
+type PruneLogResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many entries this call dropped.
+	Dropped int64 `protobuf:"varint,1,opt,name=dropped,proto3" json:"dropped,omitempty"`
+	// The index of the oldest entry that is left.
+	FirstKept int64 `protobuf:"varint,2,opt,name=first_kept,json=firstKept,proto3" json:"first_kept,omitempty"`
+	// It stopped there because that entry admits a command that is still running.
+	StoppedAtRunning bool `protobuf:"varint,3,opt,name=stopped_at_running,json=stoppedAtRunning,proto3" json:"stopped_at_running,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *PruneLogResponse) Reset() {
+	*x = PruneLogResponse{}
+	mi := &file_genesisguard_v1_admin_proto_msgTypes[37]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PruneLogResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PruneLogResponse) ProtoMessage() {}
+
+func (x *PruneLogResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_genesisguard_v1_admin_proto_msgTypes[37]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PruneLogResponse.ProtoReflect.Descriptor instead.
+func (*PruneLogResponse) Descriptor() ([]byte, []int) {
+	return file_genesisguard_v1_admin_proto_rawDescGZIP(), []int{37}
+}
+
+func (x *PruneLogResponse) GetDropped() int64 {
+	if x != nil {
+		return x.Dropped
+	}
+	return 0
+}
+
+func (x *PruneLogResponse) GetFirstKept() int64 {
+	if x != nil {
+		return x.FirstKept
+	}
+	return 0
+}
+
+func (x *PruneLogResponse) GetStoppedAtRunning() bool {
+	if x != nil {
+		return x.StoppedAtRunning
+	}
+	return false
+}
+
+// BackupRequest asks for a backup.
+type BackupRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BackupRequest) Reset() {
+	*x = BackupRequest{}
+	mi := &file_genesisguard_v1_admin_proto_msgTypes[38]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BackupRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BackupRequest) ProtoMessage() {}
+
+func (x *BackupRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_genesisguard_v1_admin_proto_msgTypes[38]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BackupRequest.ProtoReflect.Descriptor instead.
+func (*BackupRequest) Descriptor() ([]byte, []int) {
+	return file_genesisguard_v1_admin_proto_rawDescGZIP(), []int{38}
+}
+
+// BackupResponse is the next part of the state file.
+type BackupResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The file is whole only if the stream ends without an error.
+	Data          []byte `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BackupResponse) Reset() {
+	*x = BackupResponse{}
+	mi := &file_genesisguard_v1_admin_proto_msgTypes[39]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BackupResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BackupResponse) ProtoMessage() {}
+
+func (x *BackupResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_genesisguard_v1_admin_proto_msgTypes[39]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BackupResponse.ProtoReflect.Descriptor instead.
+func (*BackupResponse) Descriptor() ([]byte, []int) {
+	return file_genesisguard_v1_admin_proto_rawDescGZIP(), []int{39}
+}
+
+func (x *BackupResponse) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
 var File_genesisguard_v1_admin_proto protoreflect.FileDescriptor
 
 const file_genesisguard_v1_admin_proto_rawDesc = "" +
 	"\n" +
-	"\x1bgenesisguard/v1/admin.proto\x12\x0fgenesisguard.v1\x1a\x1agenesisguard/v1/hold.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"`\n" +
+	"\x1bgenesisguard/v1/admin.proto\x12\x0fgenesisguard.v1\x1a\x1agenesisguard/v1/hold.proto\x1a\x19genesisguard/v1/log.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"`\n" +
 	"\x10ListHoldsRequest\x12\x10\n" +
 	"\x03all\x18\x01 \x01(\bR\x03all\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\x05R\bpageSize\x12\x1d\n" +
@@ -1981,8 +2513,40 @@ const file_genesisguard_v1_admin_proto_rawDesc = "" +
 	"\x06groups\x18\x04 \x03(\rR\x06groups\x12\x12\n" +
 	"\x04argv\x18\x05 \x03(\tR\x04argv\"D\n" +
 	"\x1bRegisterConfinementResponse\x12%\n" +
-	"\x0ereporter_token\x18\x01 \x01(\tR\rreporterToken2\x94\n" +
+	"\x0ereporter_token\x18\x01 \x01(\tR\rreporterToken\"\xa3\x01\n" +
+	"\x0eListLogRequest\x122\n" +
+	"\x06filter\x18\x01 \x01(\v2\x1a.genesisguard.v1.LogFilterR\x06filter\x12!\n" +
+	"\fnewest_first\x18\x02 \x01(\bR\vnewestFirst\x12\x1b\n" +
+	"\tpage_size\x18\x03 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
+	"page_token\x18\x04 \x01(\tR\tpageToken\"\xa1\x01\n" +
+	"\x0fListLogResponse\x123\n" +
+	"\aentries\x18\x01 \x03(\v2\x19.genesisguard.v1.LogEntryR\aentries\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x19\n" +
+	"\blog_size\x18\x03 \x01(\x03R\alogSize\x12\x16\n" +
+	"\x06pruned\x18\x04 \x01(\x03R\x06pruned\"E\n" +
+	"\x0fWatchLogRequest\x122\n" +
+	"\x06filter\x18\x01 \x01(\v2\x1a.genesisguard.v1.LogFilterR\x06filter\"C\n" +
+	"\x10WatchLogResponse\x12/\n" +
+	"\x05entry\x18\x01 \x01(\v2\x19.genesisguard.v1.LogEntryR\x05entry\"3\n" +
+	"\x10ExportLogRequest\x12\x1f\n" +
+	"\vfirst_index\x18\x01 \x01(\x03R\n" +
+	"firstIndex\"'\n" +
+	"\x11ExportLogResponse\x12\x12\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\"e\n" +
+	"\x0fPruneLogRequest\x12\x1e\n" +
+	"\n" +
+	"checkpoint\x18\x01 \x01(\tR\n" +
+	"checkpoint\x122\n" +
+	"\x06before\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x06before\"y\n" +
+	"\x10PruneLogResponse\x12\x18\n" +
+	"\adropped\x18\x01 \x01(\x03R\adropped\x12\x1d\n" +
+	"\n" +
+	"first_kept\x18\x02 \x01(\x03R\tfirstKept\x12,\n" +
+	"\x12stopped_at_running\x18\x03 \x01(\bR\x10stoppedAtRunning\"\x0f\n" +
+	"\rBackupRequest\"$\n" +
+	"\x0eBackupResponse\x12\x12\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data2\xa9\r\n" +
 	"\fAdminService\x12R\n" +
 	"\tListHolds\x12!.genesisguard.v1.ListHoldsRequest\x1a\".genesisguard.v1.ListHoldsResponse\x12L\n" +
 	"\aGetHold\x12\x1f.genesisguard.v1.GetHoldRequest\x1a .genesisguard.v1.GetHoldResponse\x12W\n" +
@@ -2000,7 +2564,12 @@ const file_genesisguard_v1_admin_proto_rawDesc = "" +
 	"\x06Reload\x12\x1e.genesisguard.v1.ReloadRequest\x1a\x1f.genesisguard.v1.ReloadResponse\x12R\n" +
 	"\tGetStatus\x12!.genesisguard.v1.GetStatusRequest\x1a\".genesisguard.v1.GetStatusResponse\x12d\n" +
 	"\x0fPlanConfinement\x12'.genesisguard.v1.PlanConfinementRequest\x1a(.genesisguard.v1.PlanConfinementResponse\x12p\n" +
-	"\x13RegisterConfinement\x12+.genesisguard.v1.RegisterConfinementRequest\x1a,.genesisguard.v1.RegisterConfinementResponseBMZKgithub.com/genesisguard/genesisguard/gen/go/genesisguard/v1;genesisguardv1b\x06proto3"
+	"\x13RegisterConfinement\x12+.genesisguard.v1.RegisterConfinementRequest\x1a,.genesisguard.v1.RegisterConfinementResponse\x12L\n" +
+	"\aListLog\x12\x1f.genesisguard.v1.ListLogRequest\x1a .genesisguard.v1.ListLogResponse\x12Q\n" +
+	"\bWatchLog\x12 .genesisguard.v1.WatchLogRequest\x1a!.genesisguard.v1.WatchLogResponse0\x01\x12T\n" +
+	"\tExportLog\x12!.genesisguard.v1.ExportLogRequest\x1a\".genesisguard.v1.ExportLogResponse0\x01\x12O\n" +
+	"\bPruneLog\x12 .genesisguard.v1.PruneLogRequest\x1a!.genesisguard.v1.PruneLogResponse\x12K\n" +
+	"\x06Backup\x12\x1e.genesisguard.v1.BackupRequest\x1a\x1f.genesisguard.v1.BackupResponse0\x01BMZKgithub.com/genesisguard/genesisguard/gen/go/genesisguard/v1;genesisguardv1b\x06proto3"
 
 var (
 	file_genesisguard_v1_admin_proto_rawDescOnce sync.Once
@@ -2014,7 +2583,7 @@ func file_genesisguard_v1_admin_proto_rawDescGZIP() []byte {
 	return file_genesisguard_v1_admin_proto_rawDescData
 }
 
-var file_genesisguard_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
+var file_genesisguard_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 41)
 var file_genesisguard_v1_admin_proto_goTypes = []any{
 	(*ListHoldsRequest)(nil),            // 0: genesisguard.v1.ListHoldsRequest
 	(*ListHoldsResponse)(nil),           // 1: genesisguard.v1.ListHoldsResponse
@@ -2046,62 +2615,89 @@ var file_genesisguard_v1_admin_proto_goTypes = []any{
 	(*PlanConfinementResponse)(nil),     // 27: genesisguard.v1.PlanConfinementResponse
 	(*RegisterConfinementRequest)(nil),  // 28: genesisguard.v1.RegisterConfinementRequest
 	(*RegisterConfinementResponse)(nil), // 29: genesisguard.v1.RegisterConfinementResponse
-	nil,                                 // 30: genesisguard.v1.AddGrantRequest.PinsEntry
-	(*Hold)(nil),                        // 31: genesisguard.v1.Hold
-	(*durationpb.Duration)(nil),         // 32: google.protobuf.Duration
-	(*Grant)(nil),                       // 33: genesisguard.v1.Grant
-	(*timestamppb.Timestamp)(nil),       // 34: google.protobuf.Timestamp
-	(*Values)(nil),                      // 35: genesisguard.v1.Values
+	(*ListLogRequest)(nil),              // 30: genesisguard.v1.ListLogRequest
+	(*ListLogResponse)(nil),             // 31: genesisguard.v1.ListLogResponse
+	(*WatchLogRequest)(nil),             // 32: genesisguard.v1.WatchLogRequest
+	(*WatchLogResponse)(nil),            // 33: genesisguard.v1.WatchLogResponse
+	(*ExportLogRequest)(nil),            // 34: genesisguard.v1.ExportLogRequest
+	(*ExportLogResponse)(nil),           // 35: genesisguard.v1.ExportLogResponse
+	(*PruneLogRequest)(nil),             // 36: genesisguard.v1.PruneLogRequest
+	(*PruneLogResponse)(nil),            // 37: genesisguard.v1.PruneLogResponse
+	(*BackupRequest)(nil),               // 38: genesisguard.v1.BackupRequest
+	(*BackupResponse)(nil),              // 39: genesisguard.v1.BackupResponse
+	nil,                                 // 40: genesisguard.v1.AddGrantRequest.PinsEntry
+	(*Hold)(nil),                        // 41: genesisguard.v1.Hold
+	(*durationpb.Duration)(nil),         // 42: google.protobuf.Duration
+	(*Grant)(nil),                       // 43: genesisguard.v1.Grant
+	(*timestamppb.Timestamp)(nil),       // 44: google.protobuf.Timestamp
+	(*LogFilter)(nil),                   // 45: genesisguard.v1.LogFilter
+	(*LogEntry)(nil),                    // 46: genesisguard.v1.LogEntry
+	(*Values)(nil),                      // 47: genesisguard.v1.Values
 }
 var file_genesisguard_v1_admin_proto_depIdxs = []int32{
-	31, // 0: genesisguard.v1.ListHoldsResponse.holds:type_name -> genesisguard.v1.Hold
-	31, // 1: genesisguard.v1.GetHoldResponse.hold:type_name -> genesisguard.v1.Hold
-	31, // 2: genesisguard.v1.WatchHoldsResponse.hold:type_name -> genesisguard.v1.Hold
-	32, // 3: genesisguard.v1.ApproveHoldRequest.duration:type_name -> google.protobuf.Duration
-	31, // 4: genesisguard.v1.ApproveHoldResponse.hold:type_name -> genesisguard.v1.Hold
-	33, // 5: genesisguard.v1.ApproveHoldResponse.grant:type_name -> genesisguard.v1.Grant
-	31, // 6: genesisguard.v1.DenyHoldResponse.hold:type_name -> genesisguard.v1.Hold
-	33, // 7: genesisguard.v1.ListGrantsResponse.grants:type_name -> genesisguard.v1.Grant
-	30, // 8: genesisguard.v1.AddGrantRequest.pins:type_name -> genesisguard.v1.AddGrantRequest.PinsEntry
-	32, // 9: genesisguard.v1.AddGrantRequest.duration:type_name -> google.protobuf.Duration
-	33, // 10: genesisguard.v1.AddGrantResponse.grant:type_name -> genesisguard.v1.Grant
-	34, // 11: genesisguard.v1.GetStatusResponse.started_at:type_name -> google.protobuf.Timestamp
-	35, // 12: genesisguard.v1.AddGrantRequest.PinsEntry.value:type_name -> genesisguard.v1.Values
-	0,  // 13: genesisguard.v1.AdminService.ListHolds:input_type -> genesisguard.v1.ListHoldsRequest
-	2,  // 14: genesisguard.v1.AdminService.GetHold:input_type -> genesisguard.v1.GetHoldRequest
-	4,  // 15: genesisguard.v1.AdminService.WatchHolds:input_type -> genesisguard.v1.WatchHoldsRequest
-	6,  // 16: genesisguard.v1.AdminService.ApproveHold:input_type -> genesisguard.v1.ApproveHoldRequest
-	8,  // 17: genesisguard.v1.AdminService.DenyHold:input_type -> genesisguard.v1.DenyHoldRequest
-	10, // 18: genesisguard.v1.AdminService.ListGrants:input_type -> genesisguard.v1.ListGrantsRequest
-	12, // 19: genesisguard.v1.AdminService.AddGrant:input_type -> genesisguard.v1.AddGrantRequest
-	14, // 20: genesisguard.v1.AdminService.RevokeGrant:input_type -> genesisguard.v1.RevokeGrantRequest
-	16, // 21: genesisguard.v1.AdminService.Revoke:input_type -> genesisguard.v1.RevokeRequest
-	18, // 22: genesisguard.v1.AdminService.Freeze:input_type -> genesisguard.v1.FreezeRequest
-	20, // 23: genesisguard.v1.AdminService.Unfreeze:input_type -> genesisguard.v1.UnfreezeRequest
-	22, // 24: genesisguard.v1.AdminService.Reload:input_type -> genesisguard.v1.ReloadRequest
-	24, // 25: genesisguard.v1.AdminService.GetStatus:input_type -> genesisguard.v1.GetStatusRequest
-	26, // 26: genesisguard.v1.AdminService.PlanConfinement:input_type -> genesisguard.v1.PlanConfinementRequest
-	28, // 27: genesisguard.v1.AdminService.RegisterConfinement:input_type -> genesisguard.v1.RegisterConfinementRequest
-	1,  // 28: genesisguard.v1.AdminService.ListHolds:output_type -> genesisguard.v1.ListHoldsResponse
-	3,  // 29: genesisguard.v1.AdminService.GetHold:output_type -> genesisguard.v1.GetHoldResponse
-	5,  // 30: genesisguard.v1.AdminService.WatchHolds:output_type -> genesisguard.v1.WatchHoldsResponse
-	7,  // 31: genesisguard.v1.AdminService.ApproveHold:output_type -> genesisguard.v1.ApproveHoldResponse
-	9,  // 32: genesisguard.v1.AdminService.DenyHold:output_type -> genesisguard.v1.DenyHoldResponse
-	11, // 33: genesisguard.v1.AdminService.ListGrants:output_type -> genesisguard.v1.ListGrantsResponse
-	13, // 34: genesisguard.v1.AdminService.AddGrant:output_type -> genesisguard.v1.AddGrantResponse
-	15, // 35: genesisguard.v1.AdminService.RevokeGrant:output_type -> genesisguard.v1.RevokeGrantResponse
-	17, // 36: genesisguard.v1.AdminService.Revoke:output_type -> genesisguard.v1.RevokeResponse
-	19, // 37: genesisguard.v1.AdminService.Freeze:output_type -> genesisguard.v1.FreezeResponse
-	21, // 38: genesisguard.v1.AdminService.Unfreeze:output_type -> genesisguard.v1.UnfreezeResponse
-	23, // 39: genesisguard.v1.AdminService.Reload:output_type -> genesisguard.v1.ReloadResponse
-	25, // 40: genesisguard.v1.AdminService.GetStatus:output_type -> genesisguard.v1.GetStatusResponse
-	27, // 41: genesisguard.v1.AdminService.PlanConfinement:output_type -> genesisguard.v1.PlanConfinementResponse
-	29, // 42: genesisguard.v1.AdminService.RegisterConfinement:output_type -> genesisguard.v1.RegisterConfinementResponse
-	28, // [28:43] is the sub-list for method output_type
-	13, // [13:28] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	41, // 0: genesisguard.v1.ListHoldsResponse.holds:type_name -> genesisguard.v1.Hold
+	41, // 1: genesisguard.v1.GetHoldResponse.hold:type_name -> genesisguard.v1.Hold
+	41, // 2: genesisguard.v1.WatchHoldsResponse.hold:type_name -> genesisguard.v1.Hold
+	42, // 3: genesisguard.v1.ApproveHoldRequest.duration:type_name -> google.protobuf.Duration
+	41, // 4: genesisguard.v1.ApproveHoldResponse.hold:type_name -> genesisguard.v1.Hold
+	43, // 5: genesisguard.v1.ApproveHoldResponse.grant:type_name -> genesisguard.v1.Grant
+	41, // 6: genesisguard.v1.DenyHoldResponse.hold:type_name -> genesisguard.v1.Hold
+	43, // 7: genesisguard.v1.ListGrantsResponse.grants:type_name -> genesisguard.v1.Grant
+	40, // 8: genesisguard.v1.AddGrantRequest.pins:type_name -> genesisguard.v1.AddGrantRequest.PinsEntry
+	42, // 9: genesisguard.v1.AddGrantRequest.duration:type_name -> google.protobuf.Duration
+	43, // 10: genesisguard.v1.AddGrantResponse.grant:type_name -> genesisguard.v1.Grant
+	44, // 11: genesisguard.v1.GetStatusResponse.started_at:type_name -> google.protobuf.Timestamp
+	45, // 12: genesisguard.v1.ListLogRequest.filter:type_name -> genesisguard.v1.LogFilter
+	46, // 13: genesisguard.v1.ListLogResponse.entries:type_name -> genesisguard.v1.LogEntry
+	45, // 14: genesisguard.v1.WatchLogRequest.filter:type_name -> genesisguard.v1.LogFilter
+	46, // 15: genesisguard.v1.WatchLogResponse.entry:type_name -> genesisguard.v1.LogEntry
+	44, // 16: genesisguard.v1.PruneLogRequest.before:type_name -> google.protobuf.Timestamp
+	47, // 17: genesisguard.v1.AddGrantRequest.PinsEntry.value:type_name -> genesisguard.v1.Values
+	0,  // 18: genesisguard.v1.AdminService.ListHolds:input_type -> genesisguard.v1.ListHoldsRequest
+	2,  // 19: genesisguard.v1.AdminService.GetHold:input_type -> genesisguard.v1.GetHoldRequest
+	4,  // 20: genesisguard.v1.AdminService.WatchHolds:input_type -> genesisguard.v1.WatchHoldsRequest
+	6,  // 21: genesisguard.v1.AdminService.ApproveHold:input_type -> genesisguard.v1.ApproveHoldRequest
+	8,  // 22: genesisguard.v1.AdminService.DenyHold:input_type -> genesisguard.v1.DenyHoldRequest
+	10, // 23: genesisguard.v1.AdminService.ListGrants:input_type -> genesisguard.v1.ListGrantsRequest
+	12, // 24: genesisguard.v1.AdminService.AddGrant:input_type -> genesisguard.v1.AddGrantRequest
+	14, // 25: genesisguard.v1.AdminService.RevokeGrant:input_type -> genesisguard.v1.RevokeGrantRequest
+	16, // 26: genesisguard.v1.AdminService.Revoke:input_type -> genesisguard.v1.RevokeRequest
+	18, // 27: genesisguard.v1.AdminService.Freeze:input_type -> genesisguard.v1.FreezeRequest
+	20, // 28: genesisguard.v1.AdminService.Unfreeze:input_type -> genesisguard.v1.UnfreezeRequest
+	22, // 29: genesisguard.v1.AdminService.Reload:input_type -> genesisguard.v1.ReloadRequest
+	24, // 30: genesisguard.v1.AdminService.GetStatus:input_type -> genesisguard.v1.GetStatusRequest
+	26, // 31: genesisguard.v1.AdminService.PlanConfinement:input_type -> genesisguard.v1.PlanConfinementRequest
+	28, // 32: genesisguard.v1.AdminService.RegisterConfinement:input_type -> genesisguard.v1.RegisterConfinementRequest
+	30, // 33: genesisguard.v1.AdminService.ListLog:input_type -> genesisguard.v1.ListLogRequest
+	32, // 34: genesisguard.v1.AdminService.WatchLog:input_type -> genesisguard.v1.WatchLogRequest
+	34, // 35: genesisguard.v1.AdminService.ExportLog:input_type -> genesisguard.v1.ExportLogRequest
+	36, // 36: genesisguard.v1.AdminService.PruneLog:input_type -> genesisguard.v1.PruneLogRequest
+	38, // 37: genesisguard.v1.AdminService.Backup:input_type -> genesisguard.v1.BackupRequest
+	1,  // 38: genesisguard.v1.AdminService.ListHolds:output_type -> genesisguard.v1.ListHoldsResponse
+	3,  // 39: genesisguard.v1.AdminService.GetHold:output_type -> genesisguard.v1.GetHoldResponse
+	5,  // 40: genesisguard.v1.AdminService.WatchHolds:output_type -> genesisguard.v1.WatchHoldsResponse
+	7,  // 41: genesisguard.v1.AdminService.ApproveHold:output_type -> genesisguard.v1.ApproveHoldResponse
+	9,  // 42: genesisguard.v1.AdminService.DenyHold:output_type -> genesisguard.v1.DenyHoldResponse
+	11, // 43: genesisguard.v1.AdminService.ListGrants:output_type -> genesisguard.v1.ListGrantsResponse
+	13, // 44: genesisguard.v1.AdminService.AddGrant:output_type -> genesisguard.v1.AddGrantResponse
+	15, // 45: genesisguard.v1.AdminService.RevokeGrant:output_type -> genesisguard.v1.RevokeGrantResponse
+	17, // 46: genesisguard.v1.AdminService.Revoke:output_type -> genesisguard.v1.RevokeResponse
+	19, // 47: genesisguard.v1.AdminService.Freeze:output_type -> genesisguard.v1.FreezeResponse
+	21, // 48: genesisguard.v1.AdminService.Unfreeze:output_type -> genesisguard.v1.UnfreezeResponse
+	23, // 49: genesisguard.v1.AdminService.Reload:output_type -> genesisguard.v1.ReloadResponse
+	25, // 50: genesisguard.v1.AdminService.GetStatus:output_type -> genesisguard.v1.GetStatusResponse
+	27, // 51: genesisguard.v1.AdminService.PlanConfinement:output_type -> genesisguard.v1.PlanConfinementResponse
+	29, // 52: genesisguard.v1.AdminService.RegisterConfinement:output_type -> genesisguard.v1.RegisterConfinementResponse
+	31, // 53: genesisguard.v1.AdminService.ListLog:output_type -> genesisguard.v1.ListLogResponse
+	33, // 54: genesisguard.v1.AdminService.WatchLog:output_type -> genesisguard.v1.WatchLogResponse
+	35, // 55: genesisguard.v1.AdminService.ExportLog:output_type -> genesisguard.v1.ExportLogResponse
+	37, // 56: genesisguard.v1.AdminService.PruneLog:output_type -> genesisguard.v1.PruneLogResponse
+	39, // 57: genesisguard.v1.AdminService.Backup:output_type -> genesisguard.v1.BackupResponse
+	38, // [38:58] is the sub-list for method output_type
+	18, // [18:38] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_genesisguard_v1_admin_proto_init() }
@@ -2110,6 +2706,7 @@ func file_genesisguard_v1_admin_proto_init() {
 		return
 	}
 	file_genesisguard_v1_hold_proto_init()
+	file_genesisguard_v1_log_proto_init()
 	file_genesisguard_v1_admin_proto_msgTypes[16].OneofWrappers = []any{
 		(*RevokeRequest_TokenId)(nil),
 		(*RevokeRequest_DecisionId)(nil),
@@ -2123,7 +2720,7 @@ func file_genesisguard_v1_admin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_genesisguard_v1_admin_proto_rawDesc), len(file_genesisguard_v1_admin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   31,
+			NumMessages:   41,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

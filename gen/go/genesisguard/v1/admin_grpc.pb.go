@@ -34,6 +34,11 @@ const (
 	AdminService_GetStatus_FullMethodName           = "/genesisguard.v1.AdminService/GetStatus"
 	AdminService_PlanConfinement_FullMethodName     = "/genesisguard.v1.AdminService/PlanConfinement"
 	AdminService_RegisterConfinement_FullMethodName = "/genesisguard.v1.AdminService/RegisterConfinement"
+	AdminService_ListLog_FullMethodName             = "/genesisguard.v1.AdminService/ListLog"
+	AdminService_WatchLog_FullMethodName            = "/genesisguard.v1.AdminService/WatchLog"
+	AdminService_ExportLog_FullMethodName           = "/genesisguard.v1.AdminService/ExportLog"
+	AdminService_PruneLog_FullMethodName            = "/genesisguard.v1.AdminService/PruneLog"
+	AdminService_Backup_FullMethodName              = "/genesisguard.v1.AdminService/Backup"
 )
 
 // AdminServiceClient is the client API for AdminService service.
@@ -74,6 +79,16 @@ type AdminServiceClient interface {
 	// RegisterConfinement makes the calling process the launcher of one agent. Every connection that
 	// it makes from then on serves that agent alone, and never this service. Needs confine.
 	RegisterConfinement(ctx context.Context, in *RegisterConfinementRequest, opts ...grpc.CallOption) (*RegisterConfinementResponse, error)
+	// ListLog lists entries of the log. Needs audit.
+	ListLog(ctx context.Context, in *ListLogRequest, opts ...grpc.CallOption) (*ListLogResponse, error)
+	// WatchLog sends the entries that there are, and then each new one. Needs audit.
+	WatchLog(ctx context.Context, in *WatchLogRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchLogResponse], error)
+	// ExportLog sends the log as JSON Lines that verify offline. Needs audit.
+	ExportLog(ctx context.Context, in *ExportLogRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportLogResponse], error)
+	// PruneLog drops entries that an export holds, and keeps their hashes. Needs audit and operate.
+	PruneLog(ctx context.Context, in *PruneLogRequest, opts ...grpc.CallOption) (*PruneLogResponse, error)
+	// Backup sends the state file as of one moment. Needs audit.
+	Backup(ctx context.Context, in *BackupRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[BackupResponse], error)
 }
 
 type adminServiceClient struct {
@@ -243,6 +258,83 @@ func (c *adminServiceClient) RegisterConfinement(ctx context.Context, in *Regist
 	return out, nil
 }
 
+func (c *adminServiceClient) ListLog(ctx context.Context, in *ListLogRequest, opts ...grpc.CallOption) (*ListLogResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListLogResponse)
+	err := c.cc.Invoke(ctx, AdminService_ListLog_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) WatchLog(ctx context.Context, in *WatchLogRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchLogResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &AdminService_ServiceDesc.Streams[1], AdminService_WatchLog_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[WatchLogRequest, WatchLogResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type AdminService_WatchLogClient = grpc.ServerStreamingClient[WatchLogResponse]
+
+func (c *adminServiceClient) ExportLog(ctx context.Context, in *ExportLogRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportLogResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &AdminService_ServiceDesc.Streams[2], AdminService_ExportLog_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[ExportLogRequest, ExportLogResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type AdminService_ExportLogClient = grpc.ServerStreamingClient[ExportLogResponse]
+
+func (c *adminServiceClient) PruneLog(ctx context.Context, in *PruneLogRequest, opts ...grpc.CallOption) (*PruneLogResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PruneLogResponse)
+	err := c.cc.Invoke(ctx, AdminService_PruneLog_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) Backup(ctx context.Context, in *BackupRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[BackupResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &AdminService_ServiceDesc.Streams[3], AdminService_Backup_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[BackupRequest, BackupResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type AdminService_BackupClient = grpc.ServerStreamingClient[BackupResponse]
+
 // AdminServiceServer is the server API for AdminService service.
 // All implementations must embed UnimplementedAdminServiceServer
 // for forward compatibility.
@@ -281,6 +373,16 @@ type AdminServiceServer interface {
 	// RegisterConfinement makes the calling process the launcher of one agent. Every connection that
 	// it makes from then on serves that agent alone, and never this service. Needs confine.
 	RegisterConfinement(context.Context, *RegisterConfinementRequest) (*RegisterConfinementResponse, error)
+	// ListLog lists entries of the log. Needs audit.
+	ListLog(context.Context, *ListLogRequest) (*ListLogResponse, error)
+	// WatchLog sends the entries that there are, and then each new one. Needs audit.
+	WatchLog(*WatchLogRequest, grpc.ServerStreamingServer[WatchLogResponse]) error
+	// ExportLog sends the log as JSON Lines that verify offline. Needs audit.
+	ExportLog(*ExportLogRequest, grpc.ServerStreamingServer[ExportLogResponse]) error
+	// PruneLog drops entries that an export holds, and keeps their hashes. Needs audit and operate.
+	PruneLog(context.Context, *PruneLogRequest) (*PruneLogResponse, error)
+	// Backup sends the state file as of one moment. Needs audit.
+	Backup(*BackupRequest, grpc.ServerStreamingServer[BackupResponse]) error
 	mustEmbedUnimplementedAdminServiceServer()
 }
 
@@ -335,6 +437,21 @@ func (UnimplementedAdminServiceServer) PlanConfinement(context.Context, *PlanCon
 }
 func (UnimplementedAdminServiceServer) RegisterConfinement(context.Context, *RegisterConfinementRequest) (*RegisterConfinementResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method RegisterConfinement not implemented")
+}
+func (UnimplementedAdminServiceServer) ListLog(context.Context, *ListLogRequest) (*ListLogResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListLog not implemented")
+}
+func (UnimplementedAdminServiceServer) WatchLog(*WatchLogRequest, grpc.ServerStreamingServer[WatchLogResponse]) error {
+	return status.Error(codes.Unimplemented, "method WatchLog not implemented")
+}
+func (UnimplementedAdminServiceServer) ExportLog(*ExportLogRequest, grpc.ServerStreamingServer[ExportLogResponse]) error {
+	return status.Error(codes.Unimplemented, "method ExportLog not implemented")
+}
+func (UnimplementedAdminServiceServer) PruneLog(context.Context, *PruneLogRequest) (*PruneLogResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method PruneLog not implemented")
+}
+func (UnimplementedAdminServiceServer) Backup(*BackupRequest, grpc.ServerStreamingServer[BackupResponse]) error {
+	return status.Error(codes.Unimplemented, "method Backup not implemented")
 }
 func (UnimplementedAdminServiceServer) mustEmbedUnimplementedAdminServiceServer() {}
 func (UnimplementedAdminServiceServer) testEmbeddedByValue()                      {}
@@ -620,6 +737,75 @@ func _AdminService_RegisterConfinement_Handler(srv interface{}, ctx context.Cont
 	return interceptor(ctx, in, info, handler)
 }
 
+func _AdminService_ListLog_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListLogRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).ListLog(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_ListLog_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).ListLog(ctx, req.(*ListLogRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AdminService_WatchLog_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(WatchLogRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(AdminServiceServer).WatchLog(m, &grpc.GenericServerStream[WatchLogRequest, WatchLogResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type AdminService_WatchLogServer = grpc.ServerStreamingServer[WatchLogResponse]
+
+func _AdminService_ExportLog_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(ExportLogRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(AdminServiceServer).ExportLog(m, &grpc.GenericServerStream[ExportLogRequest, ExportLogResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type AdminService_ExportLogServer = grpc.ServerStreamingServer[ExportLogResponse]
+
+func _AdminService_PruneLog_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PruneLogRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).PruneLog(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_PruneLog_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).PruneLog(ctx, req.(*PruneLogRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AdminService_Backup_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(BackupRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(AdminServiceServer).Backup(m, &grpc.GenericServerStream[BackupRequest, BackupResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type AdminService_BackupServer = grpc.ServerStreamingServer[BackupResponse]
+
 // AdminService_ServiceDesc is the grpc.ServiceDesc for AdminService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -683,11 +869,34 @@ var AdminService_ServiceDesc = grpc.ServiceDesc{
 			MethodName: "RegisterConfinement",
 			Handler:    _AdminService_RegisterConfinement_Handler,
 		},
+		{
+			MethodName: "ListLog",
+			Handler:    _AdminService_ListLog_Handler,
+		},
+		{
+			MethodName: "PruneLog",
+			Handler:    _AdminService_PruneLog_Handler,
+		},
 	},
 	Streams: []grpc.StreamDesc{
 		{
 			StreamName:    "WatchHolds",
 			Handler:       _AdminService_WatchHolds_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "WatchLog",
+			Handler:       _AdminService_WatchLog_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "ExportLog",
+			Handler:       _AdminService_ExportLog_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "Backup",
+			Handler:       _AdminService_Backup_Handler,
 			ServerStreams: true,
 		},
 	},

@@ -351,6 +351,300 @@ func (x *GetPublicKeyResponse) GetEarlierKeys() []string {
 	return nil
 }
 
+// GetCheckpointRequest asks for a checkpoint.
+type GetCheckpointRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetCheckpointRequest) Reset() {
+	*x = GetCheckpointRequest{}
+	mi := &file_genesisguard_v1_verify_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetCheckpointRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetCheckpointRequest) ProtoMessage() {}
+
+func (x *GetCheckpointRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_genesisguard_v1_verify_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetCheckpointRequest.ProtoReflect.Descriptor instead.
+func (*GetCheckpointRequest) Descriptor() ([]byte, []int) {
+	return file_genesisguard_v1_verify_proto_rawDescGZIP(), []int{6}
+}
+
+// GetCheckpointResponse answers GetCheckpoint.
+type GetCheckpointResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A signed note.
+	Checkpoint string `protobuf:"bytes,1,opt,name=checkpoint,proto3" json:"checkpoint,omitempty"`
+	// The size that it states.
+	LogSize       int64 `protobuf:"varint,2,opt,name=log_size,json=logSize,proto3" json:"log_size,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetCheckpointResponse) Reset() {
+	*x = GetCheckpointResponse{}
+	mi := &file_genesisguard_v1_verify_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetCheckpointResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetCheckpointResponse) ProtoMessage() {}
+
+func (x *GetCheckpointResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_genesisguard_v1_verify_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetCheckpointResponse.ProtoReflect.Descriptor instead.
+func (*GetCheckpointResponse) Descriptor() ([]byte, []int) {
+	return file_genesisguard_v1_verify_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *GetCheckpointResponse) GetCheckpoint() string {
+	if x != nil {
+		return x.Checkpoint
+	}
+	return ""
+}
+
+func (x *GetCheckpointResponse) GetLogSize() int64 {
+	if x != nil {
+		return x.LogSize
+	}
+	return 0
+}
+
+// ProveInclusionRequest names an entry and a checkpoint.
+type ProveInclusionRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The entry's index.
+	Index int64 `protobuf:"varint,1,opt,name=index,proto3" json:"index,omitempty"`
+	// The checkpoint's size.
+	LogSize       int64 `protobuf:"varint,2,opt,name=log_size,json=logSize,proto3" json:"log_size,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ProveInclusionRequest) Reset() {
+	*x = ProveInclusionRequest{}
+	mi := &file_genesisguard_v1_verify_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ProveInclusionRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ProveInclusionRequest) ProtoMessage() {}
+
+func (x *ProveInclusionRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_genesisguard_v1_verify_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ProveInclusionRequest.ProtoReflect.Descriptor instead.
+func (*ProveInclusionRequest) Descriptor() ([]byte, []int) {
+	return file_genesisguard_v1_verify_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *ProveInclusionRequest) GetIndex() int64 {
+	if x != nil {
+		return x.Index
+	}
+	return 0
+}
+
+func (x *ProveInclusionRequest) GetLogSize() int64 {
+	if x != nil {
+		return x.LogSize
+	}
+	return 0
+}
+
+// ProveInclusionResponse answers ProveInclusion.
+type ProveInclusionResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// An RFC 6962 audit path.
+	Hashes        [][]byte `protobuf:"bytes,1,rep,name=hashes,proto3" json:"hashes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ProveInclusionResponse) Reset() {
+	*x = ProveInclusionResponse{}
+	mi := &file_genesisguard_v1_verify_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ProveInclusionResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ProveInclusionResponse) ProtoMessage() {}
+
+func (x *ProveInclusionResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_genesisguard_v1_verify_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ProveInclusionResponse.ProtoReflect.Descriptor instead.
+func (*ProveInclusionResponse) Descriptor() ([]byte, []int) {
+	return file_genesisguard_v1_verify_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *ProveInclusionResponse) GetHashes() [][]byte {
+	if x != nil {
+		return x.Hashes
+	}
+	return nil
+}
+
+// ProveConsistencyRequest names two checkpoints.
+type ProveConsistencyRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The earlier checkpoint's size.
+	EarlierSize int64 `protobuf:"varint,1,opt,name=earlier_size,json=earlierSize,proto3" json:"earlier_size,omitempty"`
+	// The later checkpoint's size.
+	LogSize       int64 `protobuf:"varint,2,opt,name=log_size,json=logSize,proto3" json:"log_size,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ProveConsistencyRequest) Reset() {
+	*x = ProveConsistencyRequest{}
+	mi := &file_genesisguard_v1_verify_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ProveConsistencyRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ProveConsistencyRequest) ProtoMessage() {}
+
+func (x *ProveConsistencyRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_genesisguard_v1_verify_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ProveConsistencyRequest.ProtoReflect.Descriptor instead.
+func (*ProveConsistencyRequest) Descriptor() ([]byte, []int) {
+	return file_genesisguard_v1_verify_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *ProveConsistencyRequest) GetEarlierSize() int64 {
+	if x != nil {
+		return x.EarlierSize
+	}
+	return 0
+}
+
+func (x *ProveConsistencyRequest) GetLogSize() int64 {
+	if x != nil {
+		return x.LogSize
+	}
+	return 0
+}
+
+// ProveConsistencyResponse answers ProveConsistency.
+type ProveConsistencyResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// An RFC 6962 consistency proof.
+	Hashes        [][]byte `protobuf:"bytes,1,rep,name=hashes,proto3" json:"hashes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ProveConsistencyResponse) Reset() {
+	*x = ProveConsistencyResponse{}
+	mi := &file_genesisguard_v1_verify_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ProveConsistencyResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ProveConsistencyResponse) ProtoMessage() {}
+
+func (x *ProveConsistencyResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_genesisguard_v1_verify_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ProveConsistencyResponse.ProtoReflect.Descriptor instead.
+func (*ProveConsistencyResponse) Descriptor() ([]byte, []int) {
+	return file_genesisguard_v1_verify_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *ProveConsistencyResponse) GetHashes() [][]byte {
+	if x != nil {
+		return x.Hashes
+	}
+	return nil
+}
+
 var File_genesisguard_v1_verify_proto protoreflect.FileDescriptor
 
 const file_genesisguard_v1_verify_proto_rawDesc = "" +
@@ -375,11 +669,30 @@ const file_genesisguard_v1_verify_proto_rawDesc = "" +
 	"\bguard_id\x18\x01 \x01(\tR\aguardId\x12\x1d\n" +
 	"\n" +
 	"public_key\x18\x02 \x01(\tR\tpublicKey\x12!\n" +
-	"\fearlier_keys\x18\x03 \x03(\tR\vearlierKeys2\xa9\x02\n" +
+	"\fearlier_keys\x18\x03 \x03(\tR\vearlierKeys\"\x16\n" +
+	"\x14GetCheckpointRequest\"R\n" +
+	"\x15GetCheckpointResponse\x12\x1e\n" +
+	"\n" +
+	"checkpoint\x18\x01 \x01(\tR\n" +
+	"checkpoint\x12\x19\n" +
+	"\blog_size\x18\x02 \x01(\x03R\alogSize\"H\n" +
+	"\x15ProveInclusionRequest\x12\x14\n" +
+	"\x05index\x18\x01 \x01(\x03R\x05index\x12\x19\n" +
+	"\blog_size\x18\x02 \x01(\x03R\alogSize\"0\n" +
+	"\x16ProveInclusionResponse\x12\x16\n" +
+	"\x06hashes\x18\x01 \x03(\fR\x06hashes\"W\n" +
+	"\x17ProveConsistencyRequest\x12!\n" +
+	"\fearlier_size\x18\x01 \x01(\x03R\vearlierSize\x12\x19\n" +
+	"\blog_size\x18\x02 \x01(\x03R\alogSize\"2\n" +
+	"\x18ProveConsistencyResponse\x12\x16\n" +
+	"\x06hashes\x18\x01 \x03(\fR\x06hashes2\xd5\x04\n" +
 	"\rVerifyService\x12^\n" +
 	"\rVerifyReceipt\x12%.genesisguard.v1.VerifyReceiptRequest\x1a&.genesisguard.v1.VerifyReceiptResponse\x12[\n" +
 	"\fVerifyRecord\x12$.genesisguard.v1.VerifyRecordRequest\x1a%.genesisguard.v1.VerifyRecordResponse\x12[\n" +
-	"\fGetPublicKey\x12$.genesisguard.v1.GetPublicKeyRequest\x1a%.genesisguard.v1.GetPublicKeyResponseBMZKgithub.com/genesisguard/genesisguard/gen/go/genesisguard/v1;genesisguardv1b\x06proto3"
+	"\fGetPublicKey\x12$.genesisguard.v1.GetPublicKeyRequest\x1a%.genesisguard.v1.GetPublicKeyResponse\x12^\n" +
+	"\rGetCheckpoint\x12%.genesisguard.v1.GetCheckpointRequest\x1a&.genesisguard.v1.GetCheckpointResponse\x12a\n" +
+	"\x0eProveInclusion\x12&.genesisguard.v1.ProveInclusionRequest\x1a'.genesisguard.v1.ProveInclusionResponse\x12g\n" +
+	"\x10ProveConsistency\x12(.genesisguard.v1.ProveConsistencyRequest\x1a).genesisguard.v1.ProveConsistencyResponseBMZKgithub.com/genesisguard/genesisguard/gen/go/genesisguard/v1;genesisguardv1b\x06proto3"
 
 var (
 	file_genesisguard_v1_verify_proto_rawDescOnce sync.Once
@@ -393,27 +706,39 @@ func file_genesisguard_v1_verify_proto_rawDescGZIP() []byte {
 	return file_genesisguard_v1_verify_proto_rawDescData
 }
 
-var file_genesisguard_v1_verify_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_genesisguard_v1_verify_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_genesisguard_v1_verify_proto_goTypes = []any{
-	(*VerifyReceiptRequest)(nil),  // 0: genesisguard.v1.VerifyReceiptRequest
-	(*VerifyReceiptResponse)(nil), // 1: genesisguard.v1.VerifyReceiptResponse
-	(*VerifyRecordRequest)(nil),   // 2: genesisguard.v1.VerifyRecordRequest
-	(*VerifyRecordResponse)(nil),  // 3: genesisguard.v1.VerifyRecordResponse
-	(*GetPublicKeyRequest)(nil),   // 4: genesisguard.v1.GetPublicKeyRequest
-	(*GetPublicKeyResponse)(nil),  // 5: genesisguard.v1.GetPublicKeyResponse
+	(*VerifyReceiptRequest)(nil),     // 0: genesisguard.v1.VerifyReceiptRequest
+	(*VerifyReceiptResponse)(nil),    // 1: genesisguard.v1.VerifyReceiptResponse
+	(*VerifyRecordRequest)(nil),      // 2: genesisguard.v1.VerifyRecordRequest
+	(*VerifyRecordResponse)(nil),     // 3: genesisguard.v1.VerifyRecordResponse
+	(*GetPublicKeyRequest)(nil),      // 4: genesisguard.v1.GetPublicKeyRequest
+	(*GetPublicKeyResponse)(nil),     // 5: genesisguard.v1.GetPublicKeyResponse
+	(*GetCheckpointRequest)(nil),     // 6: genesisguard.v1.GetCheckpointRequest
+	(*GetCheckpointResponse)(nil),    // 7: genesisguard.v1.GetCheckpointResponse
+	(*ProveInclusionRequest)(nil),    // 8: genesisguard.v1.ProveInclusionRequest
+	(*ProveInclusionResponse)(nil),   // 9: genesisguard.v1.ProveInclusionResponse
+	(*ProveConsistencyRequest)(nil),  // 10: genesisguard.v1.ProveConsistencyRequest
+	(*ProveConsistencyResponse)(nil), // 11: genesisguard.v1.ProveConsistencyResponse
 }
 var file_genesisguard_v1_verify_proto_depIdxs = []int32{
-	0, // 0: genesisguard.v1.VerifyService.VerifyReceipt:input_type -> genesisguard.v1.VerifyReceiptRequest
-	2, // 1: genesisguard.v1.VerifyService.VerifyRecord:input_type -> genesisguard.v1.VerifyRecordRequest
-	4, // 2: genesisguard.v1.VerifyService.GetPublicKey:input_type -> genesisguard.v1.GetPublicKeyRequest
-	1, // 3: genesisguard.v1.VerifyService.VerifyReceipt:output_type -> genesisguard.v1.VerifyReceiptResponse
-	3, // 4: genesisguard.v1.VerifyService.VerifyRecord:output_type -> genesisguard.v1.VerifyRecordResponse
-	5, // 5: genesisguard.v1.VerifyService.GetPublicKey:output_type -> genesisguard.v1.GetPublicKeyResponse
-	3, // [3:6] is the sub-list for method output_type
-	0, // [0:3] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	0,  // 0: genesisguard.v1.VerifyService.VerifyReceipt:input_type -> genesisguard.v1.VerifyReceiptRequest
+	2,  // 1: genesisguard.v1.VerifyService.VerifyRecord:input_type -> genesisguard.v1.VerifyRecordRequest
+	4,  // 2: genesisguard.v1.VerifyService.GetPublicKey:input_type -> genesisguard.v1.GetPublicKeyRequest
+	6,  // 3: genesisguard.v1.VerifyService.GetCheckpoint:input_type -> genesisguard.v1.GetCheckpointRequest
+	8,  // 4: genesisguard.v1.VerifyService.ProveInclusion:input_type -> genesisguard.v1.ProveInclusionRequest
+	10, // 5: genesisguard.v1.VerifyService.ProveConsistency:input_type -> genesisguard.v1.ProveConsistencyRequest
+	1,  // 6: genesisguard.v1.VerifyService.VerifyReceipt:output_type -> genesisguard.v1.VerifyReceiptResponse
+	3,  // 7: genesisguard.v1.VerifyService.VerifyRecord:output_type -> genesisguard.v1.VerifyRecordResponse
+	5,  // 8: genesisguard.v1.VerifyService.GetPublicKey:output_type -> genesisguard.v1.GetPublicKeyResponse
+	7,  // 9: genesisguard.v1.VerifyService.GetCheckpoint:output_type -> genesisguard.v1.GetCheckpointResponse
+	9,  // 10: genesisguard.v1.VerifyService.ProveInclusion:output_type -> genesisguard.v1.ProveInclusionResponse
+	11, // 11: genesisguard.v1.VerifyService.ProveConsistency:output_type -> genesisguard.v1.ProveConsistencyResponse
+	6,  // [6:12] is the sub-list for method output_type
+	0,  // [0:6] is the sub-list for method input_type
+	0,  // [0:0] is the sub-list for extension type_name
+	0,  // [0:0] is the sub-list for extension extendee
+	0,  // [0:0] is the sub-list for field type_name
 }
 
 func init() { file_genesisguard_v1_verify_proto_init() }
@@ -427,7 +752,7 @@ func file_genesisguard_v1_verify_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_genesisguard_v1_verify_proto_rawDesc), len(file_genesisguard_v1_verify_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

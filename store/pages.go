@@ -1,0 +1,31 @@
+package store
+
+import (
+	"syscall"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// Every page that bbolt has read stays mapped, and would count as the guard's memory until that is the file's size.
+const commitsPerRelease = 128
+
+// viewBulk is View for a read of many pages. It gives them back to the kernel's cache afterwards.
+func (s *Store) viewBulk(read func(*Tx)) error {
+	return s.View(func(tx *Tx) {
+		read(tx)
+		// The mapping is read-only, and cannot move while a transaction is open.
+		_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, s.db.Info().Data, uintptr(tx.bolt.Size()), syscall.MADV_DONTNEED)
+	})
+}
+
+// Each commit writes the whole list of free pages, which takes megabytes after a large prune. Above this
+// many, commits leave it out; a start after a crash then walks the file to find them.
+const maxListedPages = 4096
+
+// saveFreeList spares the next start that walk.
+func (s *Store) saveFreeList() {
+	if s.db.NoFreelistSync {
+		s.db.NoFreelistSync = false
+		_ = s.db.Update(func(*bolt.Tx) error { return nil })
+	}
+}
