@@ -2,6 +2,7 @@ package strictyaml
 
 import (
 	"encoding"
+	"math"
 	"reflect"
 	"strconv"
 	"strings"
@@ -53,7 +54,7 @@ func basic(text string, into reflect.Value) (want string, ok bool) {
 	case into.CanFloat():
 		n, err := strconv.ParseFloat(text, into.Type().Bits())
 		into.SetFloat(n)
-		return "a number", err == nil
+		return "a number", err == nil && !math.IsNaN(n) && !math.IsInf(n, 0)
 	default:
 		panic("strictyaml: cannot decode into " + into.Type().String())
 	}
