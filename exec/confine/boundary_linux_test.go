@@ -156,6 +156,14 @@ func TestTheAgentCannotRepointTheGuardsSocket(t *testing.T) {
 	l.prints(t, "guard")
 }
 
+func TestAnAgentThatHardensItselfStillConnects(t *testing.T) {
+	l := newLaunch(t, "python3", "-c", `import ctypes, os, socket
+assert ctypes.CDLL(None).prctl(4, 0, 0, 0, 0) == 0 # PR_SET_DUMPABLE
+socket.socket(socket.AF_UNIX).connect(os.environ["GENESISGUARD_SOCKET"]); print("connected")`)
+	sandboxtest.Listen(t, "unix", l.Shims.Socket)
+	l.prints(t, "connected\n")
+}
+
 func TestAllowedHosts(t *testing.T) {
 	allowed := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "model") }))
 	defer allowed.Close()

@@ -69,6 +69,9 @@ func keep(orders *json.Decoder, _ *json.Encoder) (syscall.WaitStatus, error) {
 	}
 	defer func() { _ = rmtree.Remove(string(c.Stage)) }()
 	defer proctree.KillDescendants(func(int, unix.WaitStatus) {})
+	if dir, err := unix.Open(string(c.Stage), unix.O_RDONLY|unix.O_CLOEXEC, 0); err == nil {
+		_ = unix.Flock(dir, unix.LOCK_EX|unix.LOCK_NB) // systemd-tmpfiles sweeps no directory that is locked
+	}
 	_ = os.WriteFile("/proc/self/comm", []byte("guard-keeper"), 0)
 	catch(make(chan os.Signal, 1)) // a service manager signals every process of the service
 	changed := make(chan os.Signal, 1)

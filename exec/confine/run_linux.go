@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -106,7 +107,7 @@ func (c *Confinement) violations() []sandbox.Violation {
 	all := c.box.Violations()
 	for i, v := range all {
 		name := filepath.Base(v.Target)
-		if shim, _ := os.Readlink(filepath.Join(c.stage.shims(), name)); v.Kind == "exec" && shim != "" {
+		if shims := c.options.Shims; v.Kind == "exec" && slices.Contains(shims.Programs, shims.programFor(name)) {
 			all[i].Hint = "call it as plain " + name + ", and the guard will judge it"
 		}
 	}

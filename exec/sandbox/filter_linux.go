@@ -71,6 +71,8 @@ func newFilter(t traits) *step {
 	}
 	if t.execs {
 		f.on(f.ask, unix.SYS_EXECVE, unix.SYS_EXECVEAT)
+		// The launcher could not read the calls of an agent that has made itself undumpable, so that only seems to work.
+		f.on(arg(0, oneOf(fail(0), f.allow, unix.PR_SET_DUMPABLE)), unix.SYS_PRCTL)
 	}
 	const x32 = 0x40000000
 	native := load(offsetNumber, atLeast(x32, f.absent, dispatch(f.calls, f.allow)))

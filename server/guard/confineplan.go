@@ -25,7 +25,9 @@ func (g *Guard) PlanConfinement(agentID string) (*ConfinementPlan, error) {
 	}
 	plan := &ConfinementPlan{Protected: append(slices.Clone(s.hidden), g.scratch), Agent: agent, GuardUID: uint32(os.Geteuid())}
 	for _, r := range s.Rules.Rules() {
-		plan.Programs = append(plan.Programs, r.Program)
+		if r.Executable != "" { // a shim would make the agent think that the program is installed
+			plan.Programs = append(plan.Programs, r.Program)
+		}
 		if r.Workspace != "" {
 			plan.Workspaces = append(plan.Workspaces, r.Workspace)
 		}
