@@ -54,6 +54,7 @@ func newRoot() *cobra.Command {
 		{"For agents:", []*cobra.Command{runCommand(), explainCommand(), rulesCommand()}},
 		{"For admins:", []*cobra.Command{
 			holdsCommand(), grantsCommand(), revokeCommand(), freezeCommand(), unfreezeCommand(), reloadCommand(), statusCommand(),
+			logCommand(), backupCommand(),
 			confineCommand(), doctorCommand(),
 		}},
 		{"As in Genesis Mesh:", []*cobra.Command{requestCommand(), verifyCommand()}},

@@ -21,7 +21,7 @@ func (g *Guard) SearchLog(filter store.Filter, start int64, backwards bool, limi
 	if filter.Kind != "" && !slices.Contains(store.Kinds(), filter.Kind) {
 		return store.Page{}, Invalid.errorf("no entry has the kind %s; the kinds are %v", policy.Show(string(filter.Kind)), store.Kinds())
 	}
-	g.awaitRefusals()
+	_ = g.store.Update(func(*store.Tx) {}) // a refusal is answered before its commit
 	return g.store.Search(filter, start, backwards, limit)
 }
 
@@ -99,16 +99,16 @@ func (g *Guard) Backup(admin string, to io.Writer) error {
 	return g.store.Backup(to)
 }
 
-// awaitRefusals lets a reader see the refusals that were answered before their commit.
-func (g *Guard) awaitRefusals() { _ = g.store.Update(func(*store.Tx) {}) }
-
 type signTree func(tlog.Tree, *audit.Span) (string, error)
 
 // logAsItIs returns the log's extent, and a way to sign it that names every key that its records have.
 func (g *Guard) logAsItIs() (span audit.Span, sign signTree, err error) {
-	g.awaitRefusals()
-	if err := g.store.View(func(tx *store.Tx) { span.Kept, span.End = tx.Pruned(), tx.LogSize() }); err != nil {
-		return span, nil, err
+	// Update answers once what it saw is durable, which a View does not promise. On a full disk a View must do.
+	measure := func(tx *store.Tx) { span.Kept, span.End = tx.Pruned(), tx.LogSize() }
+	if g.store.Update(measure) != nil {
+		if err := g.store.View(measure); err != nil {
+			return span, nil, err
+		}
 	}
 	s := g.settings.Load()
 	_, keys, err := g.PublicKeys()
