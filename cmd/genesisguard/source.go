@@ -61,8 +61,21 @@ func (g *guardFlags) source(cmd *cobra.Command) (config.Source, error) {
 			return config.Source{}, err
 		}
 	}
+	for _, path := range g.Decisions {
+		if isDir(path) {
+			return config.Source{}, usagef("--decision takes a file; for the directory %s, use --decision-dir", path)
+		}
+	}
+	if g.DecisionDir != "" && !isDir(g.DecisionDir) {
+		return config.Source{}, usagef("--decision-dir takes a directory; for the file %s, use --decision", g.DecisionDir)
+	}
 	if g.file == "" || cmd.Flags().Changed("port") {
 		g.Port = &g.port
 	}
 	return sourceFor(g.file, g.Flags), nil
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }

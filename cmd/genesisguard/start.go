@@ -107,7 +107,8 @@ func announce(s *server.Server, source config.Source, log *zap.Logger) {
 			}
 		}
 		if len(flags.Decisions) == 0 && flags.DecisionDir == "" {
-			warn("no --decision or --decision-dir: the guard will reject every request on its port")
+			warn("no --decision or --decision-dir: the guard will reject every request")
+			fmt.Fprintln(os.Stderr, "       on its port. On its socket, a request carries its own decision.")
 		}
 	}
 	warn(s.Warnings()...)

@@ -35,7 +35,7 @@ func verifyCommand() *cobra.Command {
 				return err
 			}
 			id, err := verifyFiles(receiptFile, recordFile, keys)
-			return printFinding(id, err, asJSON || format == "json")
+			return printFinding(id, err, receiptFile, asJSON || format == "json")
 		},
 	}
 	cmd.Flags().StringVar(&receiptFile, "receipt", "", "`file` with the receipt")
@@ -74,7 +74,8 @@ func verifyFiles(receiptFile, recordFile string, keys []ed25519.PublicKey) (id s
 	return cmp.Or(id, record.ID), nil
 }
 
-func printFinding(id string, err error, asJSON bool) error {
+// printFinding keeps to Genesis Mesh's lines, and indents what it adds.
+func printFinding(id string, err error, receiptFile string, asJSON bool) error {
 	fault, invalid := errors.AsType[*signed.Error](err)
 	switch {
 	case err != nil && !invalid:
@@ -84,7 +85,10 @@ func printFinding(id string, err error, asJSON bool) error {
 	case asJSON:
 		fmt.Print("{\n  \"valid\": true,\n  \"reason\": \"valid\"\n}\n")
 	case invalid:
-		fmt.Fprintf(os.Stderr, "%s\n[FAIL] %s\n", quote.Text(fault.Detail), fault.Reason)
+		if rejection, err := readRecord(receiptFile, signed.ParseRejection); err == nil {
+			fmt.Fprintln(os.Stderr, "The file holds a rejection, not a receipt:", quote.Text(rejection.Reason))
+		}
+		fmt.Fprintf(os.Stderr, "[FAIL] %s\n       %s\n", fault.Reason, quote.Text(fault.Detail))
 	default:
 		fmt.Println("[OK] valid —", quote.Text(id))
 	}

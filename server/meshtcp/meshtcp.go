@@ -3,12 +3,10 @@ package meshtcp
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net"
-	"os"
 	"strconv"
 	"sync"
 	"time"
@@ -49,7 +47,7 @@ func Serve(listener net.Listener, g *guard.Guard) {
 	defer handlers.Wait()
 	closed, stop := context.WithCancel(context.Background())
 	defer stop()
-	limit := connlimit.New(maxConnections)
+	limit, large := connlimit.New(maxConnections), make(largeRequests, maxLargeRequests)
 	for {
 		raw, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
@@ -67,15 +65,15 @@ func Serve(listener net.Listener, g *guard.Guard) {
 				return
 			}
 			defer conn.Close()
-			handle(closed, conn, g)
+			handle(closed, conn, large, g)
 		})
 	}
 }
 
-func handle(closed context.Context, conn *connlimit.Conn, g *guard.Guard) {
+func handle(closed context.Context, conn *connlimit.Conn, large largeRequests, g *guard.Guard) {
 	_ = conn.SetReadDeadline(time.Now().Add(ioTimeout))
 	stop := context.AfterFunc(closed, func() { _ = conn.SetReadDeadline(time.Now()) })
-	request, refusal := read(conn)
+	request, refusal := large.read(conn)
 	stop()
 	if refusal != nil {
 		turnAway(conn.Conn, g, refusal)
@@ -85,25 +83,6 @@ func handle(closed context.Context, conn *connlimit.Conn, g *guard.Guard) {
 	// The command outlasts its client, whose own time-out may be short: the same request gets the result later.
 	result := g.ExecuteSigned(context.Background(), request, policy.Peer{Transport: policy.TransportTCP})
 	reply(conn, result, request.ID, request.Agent)
-}
-
-// read finds the end of the request by its syntax, since clients neither frame it nor close their side.
-func read(conn io.Reader) (*signed.Request, *policy.Refusal) {
-	var text json.RawMessage
-	limited := &io.LimitedReader{R: conn, N: policy.MaxRequestBytes}
-	switch err := json.NewDecoder(limited).Decode(&text); {
-	case err != nil && limited.N == 0:
-		return nil, policy.Refuse(policy.RequestTooLarge, "the request is larger than %d MiB; pass large data in a file", policy.MaxRequestBytes>>20)
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return nil, policy.Refuse(policy.MalformedRequest, "no whole request arrived within %v; send one JSON object at once", ioTimeout)
-	case err != nil:
-		return nil, policy.Refuse(policy.MalformedRequest, "the request is not whole, valid JSON; send one JSON object in UTF-8, with no byte order mark")
-	}
-	request, err := signed.ParseRequest(text)
-	if err != nil {
-		return nil, policy.Refuse(policy.MalformedRequest, "the request cannot be read: %v", err)
-	}
-	return request, nil
 }
 
 // turnAway answers a request that may still be arriving. Closing on unread input would reset the
