@@ -30,6 +30,7 @@ func (l *loader) compile(d *draft) (*Rule, error) {
 	if inPack(r.At) {
 		r.At = d.includedAt
 	}
+	r.approvalsAt = cmp.Or(d.Approvals.At, r.At)
 	if r.Consequence > Reversible {
 		r.loose = g.loosened()
 	}

@@ -80,6 +80,7 @@ type Examples struct {
 type FloorSpec struct {
 	Name      string                  `yaml:"name"` // optional, for `disable`
 	Match     string                  `yaml:"match"`
+	Except    []string                `yaml:"except"` // rules whose commands only look as if they matched
 	AtLeast   Consequence             `yaml:"at_least"`
 	Approvals strictyaml.Located[int] `yaml:"approvals"`
 	At        strictyaml.Position     `yaml:"-"`

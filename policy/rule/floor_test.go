@@ -39,6 +39,16 @@ func TestAFloorCoversALinkedProgramAndAdmitsNothing(t *testing.T) {
 	w.expect(set, "miss", "tool y")
 }
 
+func TestAFloorMayExceptRules(t *testing.T) {
+	w := newWorld(t)
+	set := w.load(`allowlist: [tool other ...]
+defaults: {capability: c, consequence: reversible, args: {x: {text: true}}}
+rules: [{name: search, command: "tool search {x}"}, {name: do, command: "tool do {x}"}]
+floors: [{match: tool erase, at_least: irreversible, except: [sea*, tool*]}]`)
+	w.expect(set, "reversible", "tool search erase")
+	w.expect(set, "irreversible", "tool do erase", "tool other erase")
+}
+
 func TestTheGravestConsequenceAndTheMostApprovalsWin(t *testing.T) {
 	w := newWorld(t)
 	set := w.load(`allowlist: [tool a ...]

@@ -9,8 +9,9 @@ import (
 // with lays a patch over a rule: single values replace, maps merge by key and lists grow.
 // It serves both `defaults` and `override`.
 func (s Spec) with(patch Spec) Spec {
+	examples := s.Examples
 	if isSet(s.Command) && isSet(patch.Command) {
-		s.Examples = Examples{} // they were of the old command
+		examples = Examples{} // they were of the old command
 	}
 	if patch.Consequence != 0 && patch.Consequence != s.Consequence {
 		s.Approvals = located[int]{}
@@ -35,9 +36,9 @@ func (s Spec) with(patch Spec) Spec {
 		Sandbox:       s.Sandbox.with(patch.Sandbox),
 		Lease:         slices.Concat(s.Lease, patch.Lease),
 		Examples: Examples{
-			Allow:  slices.Concat(s.Examples.Allow, patch.Examples.Allow),
-			Hold:   slices.Concat(s.Examples.Hold, patch.Examples.Hold),
-			Refuse: slices.Concat(s.Examples.Refuse, patch.Examples.Refuse),
+			Allow:  slices.Concat(examples.Allow, patch.Examples.Allow),
+			Hold:   slices.Concat(examples.Hold, patch.Examples.Hold),
+			Refuse: slices.Concat(examples.Refuse, patch.Examples.Refuse),
 		},
 		At: patch.At,
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/genesisguard/genesisguard/policy/quote"
+	"github.com/genesisguard/genesisguard/policy/strictyaml"
 )
 
 // stage is how far a command got in a rule. The rule in which it got furthest is the nearest.
@@ -27,10 +28,12 @@ type failure struct {
 	rank   int64
 	format string
 	args   []any
+	// subcommand is the argument that stood where the rule has another subcommand.
+	subcommand string
 }
 
 func fail(stage stage, index int, format string, args ...any) *failure {
-	return &failure{stage, int64(stage)<<32 | int64(index)<<1, format, args}
+	return &failure{stage: stage, rank: int64(stage)<<32 | int64(index)<<1, format: format, args: args}
 }
 
 // nearer ranks a failure above others at the same argument.
@@ -58,6 +61,9 @@ func (q *request) explain(candidates []*Rule) *Miss {
 	if why == nil {
 		return &Miss{Reason: NotInAllowlist, Detail: fmt.Sprintf("no rule admits any use of %s; ask the operator for one", shown(name))}
 	}
+	if why.subcommand != "" && len(p.rules) > maxNear && len(p.firstWords) > 1 {
+		return p.unknownSubcommand(name, why.subcommand)
+	}
 	miss := &Miss{Reason: NotInAllowlist, Rule: rule.Name}
 	problem := fmt.Sprintf(why.format, why.args...)
 	if why.stage == atDirectory {
@@ -74,6 +80,19 @@ func (q *request) explain(candidates []*Rule) *Miss {
 	case why.stage != atDirectory && len(forms) > 1:
 		miss.Detail += "; the forms admitted are " + listed(forms, func(r *Rule) string { return "`" + r.Usage + "`" })
 	}
+	return miss
+}
+
+// unknownSubcommand is for a program with so many rules that only a likeness of names makes one of them near.
+func (p *program) unknownSubcommand(name, word string) *Miss {
+	const maxCompared = 256
+	miss := &Miss{Reason: NotInAllowlist, Detail: fmt.Sprintf("no rule admits %s %s", shown(name), shown(word))}
+	if near := strictyaml.Nearest(word, p.firstWords[:min(len(p.firstWords), maxCompared)]); near != "" {
+		rule := p.byFirstWord[near][0]
+		miss.Rule = rule.Name
+		miss.Detail += fmt.Sprintf("; the nearest rule is %s (`%s`)", rule.Name, rule.Usage)
+	}
+	miss.Detail += fmt.Sprintf("; %s is admitted with %s", shown(name), listed(p.firstWords, quote.Word))
 	return miss
 }
 

@@ -47,6 +47,8 @@ func TestAPacksRefusalPointsAtTheRealFault(t *testing.T) {
 		"git rebase -i HEAD~2":            {"--autosquash is required"},
 		"git push --forc":                 {"did you mean --force?"},
 		"git filter-branch":               {"filter-branch", "is admitted with", "commit", "status"},
+		"git comit -m x":                  {"no rule admits git comit", "the nearest rule is git-commit"},
+		"git sparse-checkout list":        {"no rule admits git sparse-checkout; git is admitted with"},
 		"git config core.pager less":      {"`git config [options] {harmless_key} {setting_value}`"},
 		"grep -e NAME /etc/os-release":    {"/etc/os-release is not accepted", "outside the workspace"},
 		"cp README.md /tmp":               {"/tmp is not accepted", "outside the workspace"},

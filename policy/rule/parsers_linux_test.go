@@ -19,7 +19,7 @@ func TestProgramsAgreeOnWhichOptionsTakeAValue(t *testing.T) {
 	lacksValue := regexp.MustCompile(`(?i)requires an? (value|argument)|needs an argument|missing (argument|value)|takes (one|two) param|invalid argument .-\w+' to|^Usage:$`)
 	// Older versions lack some options; others have a default value when they are last, or never end.
 	unknown := regexp.MustCompile(`(?i)(unknown|unrecognized|invalid) (option|switch|flag)|wasn't expected|^usage: git`)
-	untold := regexp.MustCompile(`--help$|--points-at$|--engine$|^git stash list|^tail -[fF]|^tail --follow|^[ef]grep`)
+	untold := regexp.MustCompile(`--help$|--points-at$|--engine$|^git (stash|config) list|^tail -[fF]|^tail --follow|^[ef]grep`)
 	tried := map[string]bool{}
 	for _, r := range set.rules {
 		for _, o := range r.grammar.options.list {
@@ -66,7 +66,7 @@ func TestNoAdmittedSedScriptReadsWritesOrRuns(t *testing.T) {
 		testkit.Missing(t, "sed has no --sandbox")
 	}
 	set, random := w.loadPacks(""), rand.New(rand.NewPCG(1, 2))
-	parts := []string{"s/", "s|", "y/", "/", "/", "/", "|", "[", "]", "^", "[:alpha:]", "[:", `\`, "e", "w x", "r x", ";", "\n", "p", "i", "{", "}", " "}
+	parts := []string{"s/", "s|", "s,", ",", "s:", ":", "y/", "/", "/", "/", "|", "[", "]", "^", "[:alpha:]", "[:", `\`, "e", "w x", "r x", ";", "\n", "p", "i", "{", "}", " "}
 	tried := map[string]bool{}
 	for range 200_000 {
 		script := ""

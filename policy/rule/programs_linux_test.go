@@ -69,7 +69,7 @@ func (w *world) run(r *Rule, argv []string) (string, error) {
 
 // nothingToDo is how the programs say that a well-formed command does not suit the state of the workspace.
 var nothingToDo = regexp.MustCompile(`(?i)in progress|no merge to abort|patch does not apply|no valid patches|patch format detection|` +
-	`empty commit message|not in sorted order|local changes|unstaged changes|same file|no such file|not a working tree|is not empty|identical|already exists`)
+	`empty commit message|not in sorted order|local changes|unstaged changes|same file|no such file|not a working tree|is not empty|identical|already exists|not something we can merge|does not contain a section`)
 
 func TestAdmittedCommandsWorkWithTheRealPrograms(t *testing.T) {
 	t.Parallel()

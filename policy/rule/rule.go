@@ -39,12 +39,13 @@ type Rule struct {
 	// ArbitraryCode is whether the agent chooses the code that runs.
 	ArbitraryCode bool
 
-	order    int
-	location string   // the absolute program before symlinks are resolved
-	grammar  *grammar // nil for a bare entry
-	loose    *grammar // see grammar.loosened
-	entry    entry    // of a bare entry
-	examples Examples
+	order       int
+	approvalsAt strictyaml.Position
+	location    string   // the absolute program before symlinks are resolved
+	grammar     *grammar // nil for a bare entry
+	loose       *grammar // see grammar.loosened
+	entry       entry    // of a bare entry
+	examples    Examples
 }
 
 // The kinds of sandbox.

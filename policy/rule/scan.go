@@ -73,13 +73,17 @@ func (g *grammar) scanLead(r *reading) *failure {
 			return f
 		}
 	}
-	for _, s := range g.lead {
+	for i, s := range g.lead {
 		if r.next == len(r.argv) {
 			return fail(atSubcommand, r.next, "%s is missing", s)
 		}
 		arg := r.argv[r.next]
 		if s.arg == nil && arg != s.word || s.arg != nil && (strings.HasPrefix(arg, "-") || !s.arg.accepts(arg)) {
-			return fail(atSubcommand, r.next, "found %s where %s belongs", shown(arg), expected{s})
+			f := fail(atSubcommand, r.next, "found %s where %s belongs", shown(arg), expected{s})
+			if i == 0 {
+				f.subcommand = arg
+			}
+			return f
 		}
 		r.values = append(r.values, value{text: arg, index: r.next, arg: s.arg})
 		r.next++

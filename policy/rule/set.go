@@ -56,7 +56,7 @@ func (s *Set) assemble(floors []*floor) {
 			s.programs[name] = &program{}
 		}
 		s.programs[name].rules = append(s.programs[name].rules, rule)
-		s.needApprovals(rule.mostApprovals(), rule.At)
+		s.needApprovals(rule.mostApprovals(), rule.approvalsAt)
 		if rule.Consequence != Forbidden {
 			named[name], reachable[name], reachable[path.Base(rule.Executable)] = true, true, true
 		}
@@ -69,7 +69,7 @@ func (s *Set) assemble(floors []*floor) {
 	}
 	slices.Sort(s.programNames)
 	for _, f := range floors {
-		fmt.Fprintf(hash, "%q %q %d %d\n", f.programs, f.words, f.consequence, f.approvals)
+		fmt.Fprintf(hash, "%q %q %q %d %d\n", f.programs, f.words, f.except, f.consequence, f.approvals)
 		for _, name := range f.programs {
 			s.floors[name] = append(s.floors[name], f)
 			if reachable[name] {

@@ -76,6 +76,10 @@ func syntaxError(file string, data []byte, err error) error {
 	switch {
 	case strings.Contains(message, "UTF-8"):
 		message += "; save the file as UTF-8"
+	case bytes.HasPrefix(data, []byte("```")):
+		message += "; remove the ``` lines around the text"
+	case bytes.Contains(data, []byte(":\u00a0")), bytes.Contains(data, []byte("\n\u00a0")):
+		message += "; the file has a no-break space (U+00A0) where a plain space belongs"
 	case bytes.Contains(data, []byte("\n\t")):
 		message += "; indent with spaces, not tabs"
 	case strings.Contains(message, "expected ',' or"), strings.Contains(message, "mapping values"):

@@ -60,9 +60,8 @@ by_name:
   db: {}
 `
 
-func decode(text string) (s service, err error) {
-	err = Decode("a.yaml", []byte(text), &s)
-	return s, err
+func decode(text string) error {
+	return Decode("a.yaml", []byte(text), &service{})
 }
 
 func TestDecodeHoweverTheFileWasSaved(t *testing.T) {
@@ -91,7 +90,7 @@ func TestDecodeHoweverTheFileWasSaved(t *testing.T) {
 
 func TestAMistakeNamesFileLineAndKey(t *testing.T) {
 	for text, want := range map[string]string{
-		"nmae: x":                    "a.yaml:1: nmae: unknown key; did you mean name?",
+		"nane: x":                    "a.yaml:1: nane: unknown key; did you mean name?",
 		"Name: x":                    "a.yaml:1: Name: unknown key; did you mean name?",
 		"parts:\n  - zzzzzz: x":      "a.yaml:2: parts[0].zzzzzz: unknown key; the keys here are address, by_name,",
 		"on: true\non: false":        "a.yaml:2: on: already given on line 1",
@@ -112,12 +111,14 @@ func TestAMistakeNamesFileLineAndKey(t *testing.T) {
 		"name: a\n---\nname: b":      "a.yaml:3: a second document begins here",
 		"parts:\n\t- name: a":        "a.yaml:2: not valid YAML",
 		"on: true\ntags: [a {b}]":    "put quotes around a value",
+		"name:\u00a0a\non: true":     "a no-break space",
+		"```yaml\nname: a\n```":      "remove the ``` lines",
 		"name: \xe9":                 "save the file as UTF-8",
 		"\"\\e[2J\": x":              `a.yaml:1: \x1b[2J: unknown key`,
 		"parts: &p [{parts: *p}]":    "aliases or nesting expand too far",
 		"on: true\nname: a\n  b: c ": "a.yaml:3: not valid YAML",
 	} {
-		if _, err := decode(text); err == nil || !strings.Contains(err.Error(), want) {
+		if err := decode(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
@@ -125,7 +126,7 @@ func TestAMistakeNamesFileLineAndKey(t *testing.T) {
 
 func TestAMisplacedValueIsNotRepeated(t *testing.T) {
 	for _, key := range []string{"port", "on", "timeout", "tags", "by_name"} {
-		if _, err := decode(key + ": made-up-secret"); err == nil || strings.Contains(err.Error(), "made-up-secret") {
+		if err := decode(key + ": made-up-secret"); err == nil || strings.Contains(err.Error(), "made-up-secret") {
 			t.Errorf("%s: got %v", key, err)
 		}
 	}
@@ -136,7 +137,7 @@ func TestAliasesCannotExpandWithoutBound(t *testing.T) {
 	for i := range 12 {
 		text += fmt.Sprintf("  s%d: &s%[1]d {parts: [%s]}\n", i+1, strings.Repeat(fmt.Sprintf("*s%d, ", i), 9))
 	}
-	if _, err := decode(text); err == nil || !strings.Contains(err.Error(), "expand too far") {
+	if err := decode(text); err == nil || !strings.Contains(err.Error(), "expand too far") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -144,7 +145,7 @@ func TestAliasesCannotExpandWithoutBound(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	f.Add(sample)
 	f.Fuzz(func(t *testing.T, text string) {
-		if _, err := decode(text); err != nil && (!strings.HasPrefix(err.Error(), "a.yaml") || strings.ContainsAny(err.Error(), "\x1b\n")) {
+		if err := decode(text); err != nil && (!strings.HasPrefix(err.Error(), "a.yaml") || strings.ContainsAny(err.Error(), "\x1b\n")) {
 			t.Fatalf("got %q", err)
 		}
 	})

@@ -25,9 +25,9 @@ defaults:
       description: a mode without set-id bits, such as 644 or u+x
     starts: {path: true, also: ["(", ")", "!", ","]}
     # A run of: addresses, braces and the commands that take no argument; /regex/; y/a/b/; and s/regex/text/ with the
-    # delimiter /, |, # or @. Inside [brackets] a delimiter is plain. No part holds the commands e, r, w or their flags.
+    # delimiter / | # @ , or :. Inside [brackets] a delimiter is plain. No part holds the commands e, r, w or their flags.
     script:
-      pattern: '([\s;{}!,$0-9+~=pPdDnNgGhHxlqQI]|/([^/\\\[\n]|\\.|\[(\^(\]|(\[:[a-z]+:\]|[^\]\[\n]))|\]|\[:[a-z]+:\]|[^\]\[\n^])(\[:[a-z]+:\]|[^\]\[\n])*\])*/|y/([^/\\\n]|\\.)*/([^/\\\n]|\\.)*/|s/([^/\\\[\n]|\\.|\[(\^(\]|(\[:[a-z]+:\]|[^\]\[\n]))|\]|\[:[a-z]+:\]|[^\]\[\n^])(\[:[a-z]+:\]|[^\]\[\n])*\])*/([^/\\\n]|\\.)*/[gpiI0-9]*|s\|([^|\\\[\n]|\\.|\[(\^(\]|(\[:[a-z]+:\]|[^\]\[\n]))|\]|\[:[a-z]+:\]|[^\]\[\n^])(\[:[a-z]+:\]|[^\]\[\n])*\])*\|([^|\\\n]|\\.)*\|[gpiI0-9]*|s#([^#\\\[\n]|\\.|\[(\^(\]|(\[:[a-z]+:\]|[^\]\[\n]))|\]|\[:[a-z]+:\]|[^\]\[\n^])(\[:[a-z]+:\]|[^\]\[\n])*\])*#([^#\\\n]|\\.)*#[gpiI0-9]*|s@([^@\\\[\n]|\\.|\[(\^(\]|(\[:[a-z]+:\]|[^\]\[\n]))|\]|\[:[a-z]+:\]|[^\]\[\n^])(\[:[a-z]+:\]|[^\]\[\n])*\])*@([^@\\\n]|\\.)*@[gpiI0-9]*)*'
+      pattern: '([\s;{}!,$0-9+~=pPdDnNgGhHxlqQI]|/([^/\\\[\n]|\\.|\[(\^(\]|(\[:[a-z]+:\]|[^\]\[\n]))|\]|\[:[a-z]+:\]|[^\]\[\n^])(\[:[a-z]+:\]|[^\]\[\n])*\])*/|y/([^/\\\n]|\\.)*/([^/\\\n]|\\.)*/|s/([^/\\\[\n]|\\.|\[(\^(\]|(\[:[a-z]+:\]|[^\]\[\n]))|\]|\[:[a-z]+:\]|[^\]\[\n^])(\[:[a-z]+:\]|[^\]\[\n])*\])*/([^/\\\n]|\\.)*/[gpiI0-9]*|s\|([^|\\\[\n]|\\.|\[(\^(\]|(\[:[a-z]+:\]|[^\]\[\n]))|\]|\[:[a-z]+:\]|[^\]\[\n^])(\[:[a-z]+:\]|[^\]\[\n])*\])*\|([^|\\\n]|\\.)*\|[gpiI0-9]*|s#([^#\\\[\n]|\\.|\[(\^(\]|(\[:[a-z]+:\]|[^\]\[\n]))|\]|\[:[a-z]+:\]|[^\]\[\n^])(\[:[a-z]+:\]|[^\]\[\n])*\])*#([^#\\\n]|\\.)*#[gpiI0-9]*|s@([^@\\\[\n]|\\.|\[(\^(\]|(\[:[a-z]+:\]|[^\]\[\n]))|\]|\[:[a-z]+:\]|[^\]\[\n^])(\[:[a-z]+:\]|[^\]\[\n])*\])*@([^@\\\n]|\\.)*@[gpiI0-9]*|s,([^,\\\[\n]|\\.|\[(\^(\]|(\[:[a-z]+:\]|[^\]\[\n]))|\]|\[:[a-z]+:\]|[^\]\[\n^])(\[:[a-z]+:\]|[^\]\[\n])*\])*,([^,\\\n]|\\.)*,[gpiI0-9]*|s:([^:\\\[\n]|\\.|\[(\^(\]|(\[:[a-z]+:\]|[^\]\[\n]))|\]|\[:[a-z]+:\]|[^\]\[\n^])(\[:[a-z]+:\]|[^\]\[\n])*\])*:([^:\\\n]|\\.)*:[gpiI0-9]*)*'
       description: a sed script of addresses and the commands p, d, q, n, s and y, with none that reads, writes or runs
 
 option_sets:
@@ -41,7 +41,7 @@ option_sets:
     "--exclude-from {path}", "-A|--after-context {n}", "-B|--before-context {n}", "-C|--context {n}", "-{n}",
     "-m|--max-count {n}", -a|--text, -I, -U|--binary, "--binary-files {value}", "-d|--directories {value}", "-D|--devices {value}",
     -b|--byte-offset, -T|--initial-tab, -z|--null-data, -Z|--null, --line-buffered, "--label {value}", "--color|--colour={value}?",
-    "--group-separator {value}", --no-group-separator]
+    "--group-separator {value}", --no-group-separator, "-0|-1|-2|-3|-4|-5|-6|-7|-8|-9"]
   rg: [
     -n|--line-number, -N|--no-line-number, -i|--ignore-case, -s|--case-sensitive, -S|--smart-case, -F|--fixed-strings,
     -w|--word-regexp, -x|--line-regexp, -v|--invert-match, -l|--files-with-matches, --files-without-match, -c|--count,
@@ -53,7 +53,7 @@ option_sets:
     "--sort {setting}", "--sortr {setting}", --sort-files, -a|--text, --binary, -b|--byte-offset, -0|--null, --null-data, --trim,
     --passthru, --crlf, "-E|--encoding {setting}", "--engine {setting}", "-j|--threads {n}", "--type-add {setting}",
     "--ignore-file {list}", --glob-case-insensitive, --no-ignore-vcs, --no-ignore-dot, --no-ignore-parent, --no-ignore-global,
-    --no-ignore-exclude, --no-require-git, --no-hidden, --no-follow, --no-config, --no-messages, --no-unicode, --include-zero,
+    --no-ignore-exclude, --no-require-git, --no-hidden, --no-binary, --no-follow, --no-config, --no-messages, --no-unicode, --include-zero,
     --line-buffered, --one-file-system, "--context-separator {setting}", --no-context-separator, "--path-separator {setting}",
     "--field-match-separator {setting}"]
   find: [
@@ -63,13 +63,14 @@ option_sets:
     "-mtime {value}", "-mmin {value}", "-atime {value}", "-amin {value}", "-ctime {value}", "-cmin {value}", -daystart,
     "-newer {path}", "-anewer {path}", "-cnewer {path}", "-samefile {path}", "-newermt {value}", "-newerat {value}",
     "-newerct {value}", "-perm {value}", -executable, -readable, -writable, "-user {value}", "-group {value}", "-uid {value}",
-    "-gid {value}", -nouser, -nogroup, "-links {value}", "-inum {value}", -depth, -xdev|-mount, -true, -false, -P]
+    "-gid {value}", -nouser, -nogroup, "-links {value}", "-inum {value}", -depth, -xdev|-mount, -true, -false, -P, -H,
+    -noleaf, "-ilname {pattern}"]
   sed: [-n|--quiet|--silent, -E|-r|--regexp-extended, -s|--separate, -z|--null-data, -u|--unbuffered, --sandbox]
   sort: [
     -n|--numeric-sort, -r|--reverse, -u|--unique, -h|--human-numeric-sort, -g|--general-numeric-sort, -V|--version-sort,
     -M|--month-sort, -R|--random-sort, -f|--ignore-case, -d|--dictionary-order, -b|--ignore-leading-blanks,
     -i|--ignore-nonprinting, -s|--stable, -m|--merge, -c, -C, "--check={value}?", "-k|--key {value}",
-    "-t|--field-separator {value}", "--sort {value}", -z|--zero-terminated]
+    "-t|--field-separator {value}", "--sort {value}", "-S|--buffer-size {value}", "--parallel {n}", -z|--zero-terminated]
   uniq: [
     -c|--count, -d|--repeated, -D, -u|--unique, -i|--ignore-case, "-f|--skip-fields {n}", "-s|--skip-chars {n}",
     "-w|--check-chars {n}", "--all-repeated={value}?", "--group={value}?", -z|--zero-terminated]
@@ -77,7 +78,7 @@ option_sets:
   cp: [
     -r|-R|--recursive, -a|--archive, -p, "--preserve={value}?", "--no-preserve {value}", -d, -P|--no-dereference, -u|--update,
     -v|--verbose, "--reflink={value}?"]
-  rm: [-f|--force, -r|-R|--recursive, -d|--dir, -v|--verbose, --one-file-system]
+  rm: [-f|--force, -r|-R|--recursive, -d|--dir, -v|--verbose, -i, -I, --one-file-system]
 
 rules:
   # Looking
@@ -264,10 +265,9 @@ rules:
   - name: jq
     description: Query JSON.
     command: jq {filter} {inputs}...
-    parsing: whole_words
     options: [
       -r|--raw-output, -c|--compact-output, -e|--exit-status, -s|--slurp, -n|--null-input, -R|--raw-input, -S|--sort-keys,
-      -j|--join-output, -a|--ascii-output, -C|--color-output, -M|--monochrome-output, -rc|-cr|-re|-er|-rs|-sr|-Rs|-sR|-Rr|-nr|-rn|-nc|-cn|-sc|-cs|-cS|-Sc,
+      -j|--join-output, -a|--ascii-output, -C|--color-output, -M|--monochrome-output,
       --tab, "--indent {n}", "--arg {value} {value}", "--argjson {value} {value}", "--slurpfile {value} {path}", "--rawfile {value} {path}"]
     args: {filter: {text: true}}
     stdin: true
@@ -280,7 +280,7 @@ rules:
       -q|--brief, -s|--report-identical-files, -r|--recursive, -N|--new-file, --no-dereference, "-x|--exclude {pattern}",
       -p|--show-c-function, -i|--ignore-case, -w|--ignore-all-space, -b|--ignore-space-change, -B|--ignore-blank-lines,
       -Z|--ignore-trailing-space, -E|--ignore-tab-expansion, "-I|--ignore-matching-lines {pattern}", --strip-trailing-cr,
-      -a|--text, -d|--minimal, -t|--expand-tabs, "--label {value}", "--color={value}?"]
+      -a|--text, -d|--minimal, -t|--expand-tabs, "-L|--label {value}", "--color={value}?"]
     stdin: true
     examples: {allow: [diff -u src/app.go src/util.go], refuse: [diff /etc/passwd README.md]}
   - name: cmp
@@ -428,6 +428,8 @@ rules:
     command: uname
     options: [-a|--all, -s|--kernel-name, -r|--kernel-release, -m|--machine, -o|--operating-system]
     examples: {allow: [uname -sm]}
+  - {name: id, description: Print the ids that commands run as., command: id, options: [-u, -g, -G, -n], examples: {allow: [id -u]}}
+  - {name: nproc, description: Print the number of processors., command: nproc, examples: {allow: [nproc]}}
   - name: whoami
     description: Print the user that commands run as.
     command: whoami
@@ -451,21 +453,21 @@ rules:
     description: Make empty files, or set their times.
     capability: files.write
     command: touch {path} {paths}...
-    options: [-a, -m, -c|--no-create, "-d|--date {value}", "-t {value}", "-r|--reference {path}"]
+    options: [-a, -m, -c|--no-create, -h|--no-dereference, "-d|--date {value}", "-t {value}", "-r|--reference {path}"]
     examples: {allow: [touch docs/notes.md]}
   - name: cp
     description: Copy files. Held if it would replace one.
     capability: files.write
     command: cp {sources} {sources}... {target}
     option_sets: [cp]
-    options: [-f|--force]
+    options: [-f|--force, -i|--interactive]
     examples: {allow: [cp README.md go.mod docs/, cp -r src backup], refuse: [cp /etc/passwd ., cp README.md /tmp]}
   - name: cp-into
     description: Copy files into the directory that -t names. Held if it would replace one.
     capability: files.write
     command: cp {sources} {sources}...
     option_sets: [cp]
-    options: [-f|--force]
+    options: [-f|--force, -i|--interactive]
     required: ["-t|--target-directory {target}"]
     examples: {allow: [cp -t docs README.md]}
   - name: cp-no-clobber
@@ -479,7 +481,7 @@ rules:
     description: Move or rename files. Held if it would replace one.
     capability: files.write
     command: mv {sources} {sources}... {target}
-    options: [-f|--force, -u|--update, -v|--verbose]
+    options: [-f|--force, -i|--interactive, -u|--update, -v|--verbose, -T|--no-target-directory]
     examples: {allow: [mv main.go src/], refuse: [mv main.go ..]}
   - name: mv-into
     description: Move files into the directory that -t names. Held if it would replace one.
@@ -499,7 +501,7 @@ rules:
     description: Make a symbolic link. Held if it would replace a file.
     capability: files.write
     command: ln {sources} {link}
-    options: [-f|--force, -r|--relative, -v|--verbose]
+    options: [-f|--force, -n|--no-dereference, -r|--relative, -v|--verbose]
     required: [-s|--symbolic]
     args: {link: {path: true, if_exists: recoverable, receives: sources}}
     examples: {allow: [ln -s README.md INDEX.md], refuse: [ln -s /etc etc]}
@@ -552,6 +554,12 @@ rules:
     command: rm {path} {paths}...
     option_sets: [rm]
     examples: {hold: [rm main.go, rm -rf docs], refuse: [rm -rf /, rm -rf ..]}
+  - name: unlink
+    description: Delete a file.
+    capability: files.write
+    consequence: recoverable
+    command: unlink {path}
+    examples: {hold: [unlink main.go]}
   - name: find-delete
     description: Delete the files that find selects.
     capability: files.write
@@ -602,4 +610,5 @@ floors:
   - {name: files-floor-shred, match: shred, at_least: irreversible}
   - {name: files-floor-root, match: rm --no-preserve-root, at_least: forbidden}
   # A repository is what makes the loss of other files recoverable, and its hooks run for whoever uses it next.
-  - {name: files-floor-repository, match: "rm|mv|cp|ln|tee|truncate|chmod .git|*/.git|*/.git/*", at_least: irreversible}
+  - {name: files-floor-repository, match: "rm|unlink|mv|cp|ln|tee|truncate|chmod .git|*/.git|*/.git/*", at_least: irreversible}
+  - {name: files-floor-repository-edit, match: "sed|sort -i|--in-place|-o .git|*/.git|*/.git/*", at_least: irreversible}

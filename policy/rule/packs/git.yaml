@@ -26,7 +26,7 @@ defaults:
   args:
     dir: {path: true, chdir: true}
     setting:
-      pattern: '(?i)(color\.\w+|advice\.\w+|core\.(quotepath|abbrev)|user\.(name|email)|log\.(date|decorate)|diff\.(noprefix|renames|mnemonicprefix|algorithm)|init\.defaultbranch|merge\.conflictstyle)=.*|(core\.pager|pager\.\w+)=(cat|false|)|core\.editor=true|(commit|tag)\.gpgsign=false'
+      pattern: '(?i)(color\.\w+|advice\.\w+|core\.(quotepath|abbrev)|user\.(name|email)|log\.(date|decorate)|diff\.(noprefix|renames|renamelimit|mnemonicprefix|algorithm)|init\.defaultbranch|merge\.conflictstyle)=.*|(core\.pager|pager\.\w+)=(cat|false|)|core\.editor=true|(commit|tag)\.gpgsign=false'
       description: a setting that names no program, such as color.ui=false, core.quotepath=off or user.name=NAME
     # Revisions are judged as paths too: git cannot tell them apart either, and git diff reads any file it is given.
     # Some subcommands drop -- before they pass their arguments on, so no operand begins with a dash.
@@ -35,10 +35,10 @@ defaults:
     file: {path: true}
     input: &input {path: true, also: ["-"]}
     inputs: *input
-    rev: &rev {pattern: '[^-+:\s*?\[\\][^:\s*?\[\\]*', description: "a branch, tag or commit"}
+    rev: &rev {pattern: &ref '[^-+:\s*?\[\\][^:\s*?\[\\]*', also: ["-"], description: "a branch, tag or commit"}
     revs: *rev
-    name: *rev
-    names: *rev
+    name: &name {pattern: *ref, description: the name of a branch or tag}
+    names: *name
     # git takes a name that is no remote for a directory.
     remote: {path: true, pattern: '\w[\w.-]*', description: the name of a remote}
     url: {pattern: '(https?|ssh|git)://\w\S*|\w[\w.-]*@\w[\w.-]*:[^-\s]\S*', description: "an http, https, ssh or git URL"}
@@ -64,7 +64,8 @@ option_sets:
     "-S {value}", "-G {value}", --pickaxe-all, --pickaxe-regex, --minimal, --patience, --histogram, "--diff-algorithm {value}",
     -R, -a|--text, --binary, --full-index, "--abbrev={n}?", "--relative={value}?", --no-prefix, "--src-prefix {value}",
     "--dst-prefix {value}", --no-ext-diff, --no-textconv, --exit-code, --quiet, "--submodule={value}?",
-    "--ignore-submodules={value}?", "--ws-error-highlight {value}", -D|--irreversible-delete]
+    "--ignore-submodules={value}?", "--ws-error-highlight {value}", -D|--irreversible-delete, "-l{n}", --indent-heuristic,
+    --no-indent-heuristic, --default-prefix, "--line-prefix={value}", --no-relative]
   walk: [
     "-{n}", "-n|--max-count {n}", "--skip {n}", "--since|--after {value}", "--until|--before {value}", "--author {value}",
     "--committer {value}", "--grep {value}", --all-match, --invert-grep, -i|--regexp-ignore-case, -E|--extended-regexp,
@@ -89,7 +90,7 @@ option_sets:
     -o|--only-matching, -h, -H, -I, -a|--text, -r|--recursive, -z|--null, -q|--quiet, -p|--show-function, -W|--function-context,
     "-A|--after-context {n}", "-B|--before-context {n}", "-C|--context {n}", "-{n}", "-m|--max-count {n}", "--max-depth {n}",
     --cached, --untracked, --no-index, --exclude-standard, --no-exclude-standard, --recurse-submodules, --full-name, --column,
-    --break, --heading, "--color={value}?", --no-color, --and, --or, --not, --all-match]
+    --break, --heading, "--color={value}?", --no-color, --and, --or, --not, --all-match, "--threads {n}"]
   config: [
     --local, --global, --system, --worktree, --show-origin, --show-scope, --name-only, -z|--null, --bool, --int, "--type {value}",
     "--default {value}"]
@@ -137,7 +138,7 @@ rules:
     options: [
       -s|--short, -b|--branch, "--porcelain={value}?", --long, -v|--verbose, -z|--null, "-u|--untracked-files={value}?",
       "--ignored={value}?", "--ignore-submodules={value}?", --show-stash, --ahead-behind, --no-ahead-behind, --renames,
-      --no-renames, "--column={value}?", --no-column]
+      --no-renames, "-M|--find-renames={value}?", "--column={value}?", --no-column]
     examples: {allow: [git status -sb, git -C src status --porcelain=v1 -uall], refuse: [git -C .. status]}
   - name: git-diff
     description: Compare commits, the index and the working tree.
@@ -151,7 +152,7 @@ rules:
   - name: git-log
     description: Show commits, or the objects that revisions name.
     command: git {log} {paths}...
-    args: {log: {one_of: [log, show]}}
+    args: {log: {one_of: [log, show, whatchanged]}}
     option_sets: [walk, format, log, diff]
     examples:
       allow: [git log --oneline -10, git log -p -S Load -- src, git show HEAD:README.md]
@@ -196,7 +197,7 @@ rules:
     options: [
       "-L {value}", -w, -s, -l, -t, -b, -c, -e|--show-email, -f|--show-name, -n|--show-number, -p|--porcelain, --line-porcelain,
       "-M{value}?", "-C{value}?", --root, --first-parent, --reverse, "--date {value}", "--since {value}", "--abbrev={n}?",
-      "--ignore-rev {rev}", "--ignore-revs-file {file}"]
+      --no-abbrev, "--ignore-rev {rev}", "--ignore-revs-file {file}"]
     examples: {allow: ["git blame -L 1,1 -w src/app.go"], refuse: [git blame --contents /etc/passwd README.md]}
   - name: git-grep
     description: Search tracked files.
@@ -216,7 +217,7 @@ rules:
     options: [
       -c|--cached, -d|--deleted, -m|--modified, -o|--others, -i|--ignored, -s|--stage, -u|--unmerged, -k|--killed, -z, -t, -v,
       --directory, --no-empty-directory, --eol, --exclude-standard, "-x|--exclude {pattern}", "-X|--exclude-from {file}",
-      --full-name, --error-unmatch, --recurse-submodules, --deduplicate, "--abbrev={n}?", "--format {pattern}"]
+      --full-name, --error-unmatch, --recurse-submodules, --deduplicate, "--with-tree {rev}", "--abbrev={n}?", "--format {pattern}"]
     examples: {allow: ["git ls-files '*.go'", git ls-files -o --exclude-standard]}
   - name: git-ls-tree
     description: List the files of a commit.
@@ -242,7 +243,7 @@ rules:
       "--short={n}?", "--abbrev-ref={value}?", --verify, -q|--quiet, --symbolic, --symbolic-full-name, --show-toplevel,
       --show-prefix, --show-cdup, --git-dir, --absolute-git-dir, --git-common-dir, "--git-path {path}", "--path-format={value}",
       --is-inside-work-tree, --is-inside-git-dir, --is-bare-repository, --is-shallow-repository, --show-object-format,
-      --show-superproject-working-tree, --all, "--branches={value}?", "--tags={value}?", "--remotes={value}?"]
+      --show-superproject-working-tree, --end-of-options, --all, "--branches={value}?", "--tags={value}?", "--remotes={value}?"]
     examples: {allow: [git rev-parse --abbrev-ref HEAD, git rev-parse --show-toplevel]}
   - name: git-describe
     description: Name a commit by the nearest tag.
@@ -370,6 +371,26 @@ rules:
     options: [-l|--list, --get-regexp]
     required: [--list|--get-regexp]
     examples: {allow: [git config --list --show-origin, git config --get-regexp ^remote], refuse: [git config --list --file /etc/passwd]}
+  - name: git-config-list-all
+    description: List settings, as git 2.46 and later spell it.
+    command: git config list
+    option_sets: [config]
+    examples: {allow: [git config list --show-origin]}
+  - name: git-notes
+    description: List or show notes.
+    command: git notes {show} {rev}?
+    args: {show: {one_of: [list, show]}}
+    examples: {allow: [git notes list]}
+  - name: git-var
+    description: Print the author, or another of git's variables.
+    command: git var {variable}
+    args: {variable: {pattern: 'GIT_[A-Z_]+', description: "a variable, such as GIT_AUTHOR_IDENT"}}
+    examples: {allow: [git var GIT_AUTHOR_IDENT]}
+  - name: git-check-ref-format
+    description: Check a name for a branch.
+    command: git check-ref-format {name}
+    options: [--branch]
+    examples: {allow: [git check-ref-format --branch fix/loader]}
   - name: git-worktree-list
     description: List working trees.
     command: git worktree list
@@ -413,7 +434,7 @@ rules:
     command: git add {paths}...
     options: [
       -A|--all, -u|--update, -N|--intent-to-add, -f|--force, -n|--dry-run, -v|--verbose, --renormalize, --ignore-errors,
-      --no-all|--ignore-removal, "--chmod {pattern}"]
+      --no-all|--ignore-removal, --sparse, "--chmod {pattern}"]
     examples: {allow: [git add -A, git add src README.md], refuse: [git add -p, git add --edit]}
   - name: git-commit
     description: Record a commit, or amend the last one.
@@ -423,11 +444,23 @@ rules:
       "-m|--message {message}", "-F|--file {input}", -a|--all, --amend, --no-edit, "-C|--reuse-message {rev}", "--fixup {value}",
       "--squash {rev}", "--author {message}", "--date {message}", --reset-author, -s|--signoff, "--trailer {message}",
       --allow-empty, --allow-empty-message, "--cleanup {value}", -o|--only, -i|--include, -n|--no-verify, --no-gpg-sign,
-      -q|--quiet, -v|--verbose, --dry-run, --short, --porcelain]
+      -q|--quiet, -v|--verbose, --dry-run, --short, --porcelain, --no-status, "-u|--untracked-files={value}?"]
     stdin: true
     examples:
       allow: [git commit -am 'Fix the loader', git commit --amend --no-edit]
       refuse: [git commit -F /etc/passwd, git -c core.editor=./edit.sh commit]
+  - name: git-update-index
+    description: Refresh the index, or change a file's mode in it.
+    capability: git.write
+    command: git update-index {paths}...
+    options: [--refresh, -q, "--chmod {value}"]
+    examples: {allow: [git update-index --chmod=+x main.go]}
+  - name: git-merge-tree
+    description: Try a merge without touching the index or the files.
+    capability: git.write
+    command: git merge-tree {rev} {rev} {rev}?
+    options: [--write-tree, --name-only, --no-messages]
+    examples: {allow: [git merge-tree main main feature]}
   - name: git-mv
     description: Move or rename tracked files.
     capability: git.write
@@ -473,7 +506,6 @@ rules:
     command: git switch {rev}?
     option_sets: [checkout]
     options: ["-c|--create {name}", "--orphan {name}"]
-    args: {rev: {pattern: '[^-+:\s*?\[\\][^:\s*?\[\\]*', also: ["-"], description: "a branch, tag or commit"}}
     examples: {allow: [git switch feature, git switch -c fix/loader origin/main]}
   - name: git-checkout
     description: Change branch. If a file has that name, git would discard its edits, so that is held.
@@ -481,7 +513,7 @@ rules:
     command: git checkout {branch}?
     option_sets: [checkout]
     args:
-      branch: {path: true, pattern: '[^-+:\s*?\[\\][^:\s*?\[\\]*', also: ["-"], if_exists: recoverable, description: "a branch, tag or commit"}
+      branch: {path: true, pattern: *ref, also: ["-"], if_exists: recoverable, description: "a branch, tag or commit"}
     examples: {allow: [git checkout feature, git checkout -], hold: [git checkout .]}
   - name: git-checkout-new
     description: Make a branch and change to it.
@@ -815,9 +847,16 @@ rules:
     description: List the references of a remote.
     capability: git.fetch
     command: git ls-remote {remote} {patterns}...
-    options: [--heads, --branches, -t|--tags, --refs, --symref, --get-url, --exit-code, -q|--quiet]
+    options: &ls-remote [--heads, --branches, -t|--tags, --refs, --symref, --get-url, --exit-code, -q|--quiet]
     sandbox: {exec: true}
     examples: {allow: [git ls-remote --heads origin]}
+  - name: git-fetch-list-default
+    description: List the references of the default remote.
+    capability: git.fetch
+    command: git ls-remote
+    options: *ls-remote
+    sandbox: {exec: true}
+    examples: {allow: [git ls-remote --tags]}
   - name: git-fetch-remote
     description: Describe a remote, or bring its branches up to date.
     capability: git.fetch
@@ -888,15 +927,20 @@ rules:
     sandbox: {exec: true}
     examples: {hold: [git push origin +main, "git push origin :feature"]}
 
-# These also cover the operator's own rules and allowlist entries. Each needs an option or a second word, because a
-# floor finds its words anywhere, and a directory may well be called checkout.
+# These also cover the operator's own rules and allowlist entries. A floor finds its words anywhere, so each leaves
+# alone the rules in whose commands such a word is a search term, a message or a file.
 floors:
-  - {name: git-floor-push-force, match: "git push --force*|-f|--mirror|+*", at_least: irreversible}
-  - {name: git-floor-push-delete, match: "git push --delete|-d|--prune|:*", at_least: irreversible}
-  - {name: git-floor-reset, match: git reset --hard, at_least: recoverable}
-  - {name: git-floor-checkout, match: git checkout|switch --force|-f|--discard-changes, at_least: recoverable}
-  - {name: git-floor-branch, match: git branch -D, at_least: recoverable}
-  - {name: git-floor-stash, match: git stash drop|clear, at_least: recoverable}
-  - {name: git-floor-reflog, match: git reflog expire|delete|drop|write, at_least: irreversible}
-  - {name: git-floor-gc, match: git gc --prune, at_least: irreversible}
-  - {name: git-floor-clean, match: git clean --force|-f, at_least: recoverable}
+  - name: git-floor-push-force
+    match: "git push --force*|-f|--mirror|+*"
+    at_least: irreversible
+    except: &harmless [
+      git-grep, git-grep-patterns, git-log, git-diff, git-status, git-blame, git-ls-files, git-add, git-commit, git-stash,
+      git-stash-push, git-stash-paths, git-stash-save, git-clean-preview]
+  - {name: git-floor-push-delete, match: "git push --delete|-d|--prune|:*", at_least: irreversible, except: *harmless}
+  - {name: git-floor-reset, match: git reset --hard, at_least: recoverable, except: *harmless}
+  - {name: git-floor-checkout, match: git checkout|switch --force|-f|--discard-changes, at_least: recoverable, except: *harmless}
+  - {name: git-floor-branch, match: git branch -D, at_least: recoverable, except: *harmless}
+  - {name: git-floor-stash, match: git stash drop|clear, at_least: recoverable, except: *harmless}
+  - {name: git-floor-reflog, match: git reflog expire|delete|drop|write, at_least: irreversible, except: *harmless}
+  - {name: git-floor-gc, match: git gc --prune, at_least: irreversible, except: *harmless}
+  - {name: git-floor-clean, match: git clean --force|-f, at_least: recoverable, except: *harmless}
