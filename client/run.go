@@ -24,6 +24,9 @@ type Command struct {
 	Consequence string   // raises the command's: "recoverable" or "irreversible"
 	RequestID   string   // defaults to a fresh one; an id that has run gets its stored result
 
+	// InWorkspace runs the command at the root of its rule's workspace, in place of Dir.
+	InWorkspace bool
+
 	// Input is the whole of standard input. A rule that takes none refuses it.
 	Input []byte
 	// Stdin is streamed instead, and left unread if the rule takes none. One Read may outlast Run.
@@ -91,7 +94,11 @@ func (command *Command) message() (*pb.Command, error) {
 	if command.Input != nil && command.Stdin != nil {
 		return nil, errors.New("the command has both Input and Stdin; give it one")
 	}
-	dir, err := filepath.Abs(command.Dir)
+	var dir string
+	var err error
+	if !command.InWorkspace {
+		dir, err = filepath.Abs(command.Dir)
+	}
 	return &pb.Command{
 		Argv: command.Argv, Directory: dir, Capability: command.Capability, EnvNames: command.EnvNames,
 		Consequence: command.Consequence, Stdin: command.Input, StdinFollows: command.Stdin != nil,

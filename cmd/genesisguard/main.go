@@ -51,7 +51,7 @@ func newRoot() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Setting up:", []*cobra.Command{initCommand(), keygenCommand(), issueCommand(), checkCommand(), startCommand(), healthCommand()}},
-		{"For agents:", []*cobra.Command{runCommand(), explainCommand(), rulesCommand()}},
+		{"For agents:", []*cobra.Command{runCommand(), explainCommand(), rulesCommand(), mcpCommand()}},
 		{"For admins:", []*cobra.Command{
 			holdsCommand(), grantsCommand(), revokeCommand(), freezeCommand(), unfreezeCommand(), reloadCommand(), statusCommand(),
 			logCommand(), backupCommand(),
