@@ -7,3 +7,9 @@ plugins:
   - local: protoc-gen-go-grpc
     out: gen/go
     opt: paths=source_relative
+  - local: [.build/python-generator/bin/python, client/python/protoc_plugin.py]
+    out: gen/python
+    strategy: all
+  - local: client/typescript/node_modules/.bin/protoc-gen-es
+    out: gen/typescript
+    opt: [target=ts, import_extension=js]
