@@ -36,9 +36,12 @@ var mayCall = map[string]string{
 	"Health/Watch":                          anyone,
 	"ServerReflection/ServerReflectionInfo": anyone,
 
-	"VerifyService/VerifyReceipt": anyone,
-	"VerifyService/VerifyRecord":  anyone,
-	"VerifyService/GetPublicKey":  anyone,
+	"VerifyService/VerifyReceipt":    anyone,
+	"VerifyService/VerifyRecord":     anyone,
+	"VerifyService/GetPublicKey":     anyone,
+	"VerifyService/GetCheckpoint":    anyone,
+	"VerifyService/ProveInclusion":   anyone,
+	"VerifyService/ProveConsistency": anyone,
 
 	"MediateService/Execute":          anyone,
 	"MediateService/ExecuteStream":    anyone,
@@ -63,6 +66,11 @@ var mayCall = map[string]string{
 	"AdminService/GetStatus":           anyAdmin,
 	"AdminService/PlanConfinement":     "confine",
 	"AdminService/RegisterConfinement": "confine",
+	"AdminService/ListLog":             "audit",
+	"AdminService/WatchLog":            "audit",
+	"AdminService/ExportLog":           "audit",
+	"AdminService/PruneLog":            "", // it needs two rights
+	"AdminService/Backup":              "audit",
 }
 
 func TestEveryMethodAsEveryCaller(t *testing.T) {

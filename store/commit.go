@@ -58,6 +58,7 @@ func (s *Store) Changed() <-chan struct{} {
 
 func (s *Store) commitLoop() {
 	defer close(s.stopped)
+	defer s.lastCommit()
 	for batches := 1; ; batches++ {
 		if _, open := <-s.wake; !open {
 			return
@@ -94,7 +95,7 @@ func (s *Store) commit(batch []*write) error {
 		return errors.Join(tx.err, btx.Rollback())
 	}
 	tx.run(func(tx *Tx) {
-		tx.put(metaBucket, clockKey, numberBytes(s.latest.Load()))
+		s.saveLatest(tx)
 		if tx.err == nil {
 			tx.fail(btx.Commit())
 		}

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	bolt "go.etcd.io/bbolt"
-	bolterrors "go.etcd.io/bbolt/errors"
 )
 
 // mappedAhead is address space and no memory. To map more, a commit would have to wait for every reader, such as a backup.
@@ -78,37 +77,6 @@ func openChecked(path string) (db *bolt.DB, err error) {
 	}
 	return bolt.Open(path, 0o600, &bolt.Options{
 		Timeout: time.Millisecond, FreelistType: bolt.FreelistMapType, InitialMmapSize: int(info.Size() + mappedAhead),
-	})
-}
-
-func inspect(path string, info fs.FileInfo) error {
-	if info.Size() == 0 {
-		return damaged(path, errors.New("it is empty"))
-	}
-	db, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: time.Millisecond, ReadOnly: true})
-	if errors.Is(err, bolterrors.ErrTimeout) || errors.Is(err, fs.ErrPermission) {
-		return err
-	}
-	if err != nil {
-		return damaged(path, err)
-	}
-	defer db.Close()
-	return db.View(func(btx *bolt.Tx) error {
-		if info.Size() < btx.Size() {
-			return damaged(path, fmt.Errorf("it is cut off at %d of %d bytes", info.Size(), btx.Size()))
-		}
-		if btx.Bucket([]byte(metaBucket)) != nil {
-			if version := (&Tx{bolt: btx}).number(metaBucket, formatKey); version > formatVersion {
-				return fmt.Errorf("the state file %s has format %d, and this release reads up to %d; run the newer release that wrote it",
-					path, version, formatVersion)
-			}
-		}
-		for _, name := range buckets {
-			if btx.Bucket([]byte(name)) == nil {
-				return damaged(path, fmt.Errorf("it has no %s table", name))
-			}
-		}
-		return nil
 	})
 }
 

@@ -25,6 +25,8 @@ func (s *Store) Latest(now time.Time) time.Time {
 	}
 }
 
+func (s *Store) saveLatest(tx *Tx) { tx.put(metaBucket, clockKey, numberBytes(s.latest.Load())) }
+
 // ResetLatest is the way back from a clock that was once set far ahead.
 func (s *Store) ResetLatest(now time.Time) { s.latest.Store(now.UnixNano()) }
 

@@ -22,10 +22,12 @@ func (s *Store) viewBulk(read func(*Tx)) error {
 // many, commits leave it out; a start after a crash then walks the file to find them.
 const maxListedPages = 4096
 
-// saveFreeList spares the next start that walk.
-func (s *Store) saveFreeList() {
-	if s.db.NoFreelistSync {
-		s.db.NoFreelistSync = false
-		_ = s.db.Update(func(*bolt.Tx) error { return nil })
-	}
+// lastCommit spares the next start that walk, and tells it how late it has been.
+func (s *Store) lastCommit() {
+	s.db.NoFreelistSync = false
+	_ = s.db.Update(func(btx *bolt.Tx) error {
+		tx := &Tx{bolt: btx}
+		tx.run(s.saveLatest)
+		return tx.err
+	})
 }

@@ -23,6 +23,7 @@ func (s *Store) PruneExpired(now time.Time, keep time.Duration) error {
 		}
 	}
 	return s.Update(func(tx *Tx) {
+		s.saveLatest(tx) // things expire while nothing else is written, too
 		prune(tx, budgetsBucket, func(b *budget) bool { return b.ExpiresAt.Before(horizon) })
 		prune(tx, grantsBucket, func(g *Grant) bool { return g.ExpiresAt.Before(now) })
 		for _, hold := range prune(tx, holdsBucket, func(h *Hold) bool { return !h.State.Open() && h.ExpiresAt.Before(horizon) }) {

@@ -98,6 +98,5 @@ func (s *Store) Close() error {
 	}
 	s.mu.Unlock()
 	<-s.stopped
-	s.saveFreeList()
 	return s.db.Close()
 }

@@ -33,12 +33,15 @@ func (tx *Tx) bucket(name bucket) *bolt.Bucket {
 }
 
 func (tx *Tx) get(name bucket, key string) []byte {
-	return tx.bucket(name).Get([]byte(key))
+	if row := tx.bucket(name).Get([]byte(key)); row != nil {
+		return unsealed(name, []byte(key), row)
+	}
+	return nil
 }
 
 func (tx *Tx) put(name bucket, key string, value []byte) {
 	tx.written = true
-	tx.fail(tx.bucket(name).Put([]byte(key), value))
+	tx.fail(tx.bucket(name).Put([]byte(key), sealed(name, []byte(key), value)))
 }
 
 func (tx *Tx) remove(name bucket, key string) {
@@ -51,7 +54,7 @@ func (tx *Tx) scan(name bucket, prefix string) iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
 		cursor := tx.bucket(name).Cursor()
 		for key, value := cursor.Seek([]byte(prefix)); key != nil && bytes.HasPrefix(key, []byte(prefix)); key, value = cursor.Next() {
-			if !yield(string(key), value) {
+			if !yield(string(key), unsealed(name, key, value)) {
 				return
 			}
 		}
