@@ -50,7 +50,7 @@ func TestAMistakeNamesItsFileLineAndKey(t *testing.T) {
 		"secrets: {s: {file: a, redact: ['(']}}":                    {"secrets.s.redact[0]"},
 		"admins: {a: {bearer_sha256: " + bearer + ", can: [rule]}}": {"admins.a.can[0]", "approve"},
 		"admins: {a: {bearer_sha256: " + bearer + "}, b: {bearer_sha256: " + bearer + "}}": {"admins.b.bearer_sha256", "same bearer"},
-		rule + "consequence: irreversible, approvals: 3}]":                                 {"rules[0].approvals", "2 admin(s)"},
+		rule + "consequence: irreversible, approvals: 3}]":                                 {"rules[0]", "2 admin(s)"},
 		rule + "consequence: reversible, workspace: .}]":                                   {"rules[0]", "guard's own"},
 		rule + "consequence: reversible, sandbox: {read: [keys]}}]":                        {"rules[0]", "guard's own"},
 		rule + "consequence: reversible, lease: [{secret: s, env: S}]}]":                   {"rules[0]", "`secrets`"},

@@ -60,20 +60,21 @@ func (fs *flights) join(key requestKey, command string) (f *flight, own bool) {
 	return f, true
 }
 
-// watch counts a caller in until its ctx ends. When the last has left, the command is cancelled.
-func (f *flight) watch(ctx context.Context) (stop func() bool) {
+// watch counts a caller in until its ctx ends. The command is cancelled when its owner, whose streams it
+// has, cancels it, and otherwise when the last caller has left.
+func (f *flight) watch(ctx context.Context, owner bool) (stop func() bool) {
 	f.countCallers(1)
 	return context.AfterFunc(ctx, func() {
-		cancelIfAlone := func() {
-			if f.countCallers(0) == 0 {
-				f.cancel(cancelled("its caller went away"))
-			}
-		}
-		f.countCallers(-1)
-		if errors.Is(context.Cause(ctx), ErrCallerLost) {
-			time.AfterFunc(returnGrace, cancelIfAlone)
-		} else {
-			cancelIfAlone()
+		cancel := func() { f.cancel(cancelled("its caller went away")) }
+		switch remaining := f.countCallers(-1); {
+		case errors.Is(context.Cause(ctx), ErrCallerLost):
+			time.AfterFunc(returnGrace, func() {
+				if f.countCallers(0) == 0 {
+					cancel()
+				}
+			})
+		case owner || remaining == 0:
+			cancel()
 		}
 	})
 }

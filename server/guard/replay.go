@@ -48,7 +48,7 @@ func (g *Guard) awaitOrClaim(ctx context.Context, r *policy.Request, command str
 				f.land()
 				return nil, stored
 			}
-			f.unwatch = f.watch(ctx)
+			f.unwatch = f.watch(ctx, true)
 			return f, nil
 		}
 		if instead := g.await(ctx, r, f, command); instead != nil {
@@ -60,7 +60,7 @@ func (g *Guard) awaitOrClaim(ctx context.Context, r *policy.Request, command str
 // await returns nil once another caller's flight has ended and left the request id free or answered.
 func (g *Guard) await(ctx context.Context, r *policy.Request, f *flight, command string) *Result {
 	if command == anyCommand || command == f.command {
-		defer f.watch(ctx)()
+		defer f.watch(ctx, false)()
 	} else if admission, _ := g.admissionOf(r); admission != nil {
 		return g.refuse(r, replayed(r))
 	}
