@@ -52,11 +52,14 @@ func identify(path string) FileID {
 	return Identify(info)
 }
 
+// usualSandbox is that of every job, until it is boxed.
+var usualSandbox = sandbox.Spec{Kind: sandbox.None}
+
 func program(path string, args ...string) Job {
 	path, _ = filepath.EvalSymlinks(path)
 	return Job{
 		Path: path, PathID: identify(path), Argv: append([]string{filepath.Base(path)}, args...),
-		Env: []string{"PATH=/usr/bin:/bin"}, Timeout: time.Minute, Sandbox: sandbox.Spec{Kind: sandbox.None},
+		Env: []string{"PATH=/usr/bin:/bin"}, Timeout: time.Minute, Sandbox: usualSandbox,
 	}
 }
 

@@ -59,8 +59,8 @@ func TestCommandHasNoTerminal(t *testing.T) {
 }
 
 func TestCommandCannotSignalItsRunner(t *testing.T) {
-	if sandbox.Probe().ABI < 6 {
-		t.Skip("Landlock scopes signals from ABI 6")
+	if lacks := sandbox.Probe().Lacks(); lacks != nil {
+		testkit.Missing(t, "this kernel lacks %v", lacks)
 	}
 	pool := newPool(t, 1)
 	// Signal 0 asks only whether a signal could be sent. The thread that forked has an id just below the command's.

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"encoding/binary"
+	"errors"
 	"net"
 	"net/netip"
 	"slices"
@@ -65,7 +66,7 @@ func (s *supervisor) routeUnix(c *notify.Call, name string) (func(int) error, er
 		return s.dialGuard, nil
 	}
 	fd, err := c.Open(unix.AT_FDCWD, name, 0)
-	if err == unix.ENOENT || askedByLibc(name) {
+	if errors.Is(err, unix.ENOENT) || askedByLibc(name) {
 		err = unix.ENOENT
 	} else {
 		var guard unix.Stat_t

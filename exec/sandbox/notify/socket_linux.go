@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"errors"
 	"strconv"
 	"unsafe"
 
@@ -13,7 +14,7 @@ import (
 // which lacks the options that it had set.
 func (c *Call) Socket(fd, family int) (int, error) {
 	socket, err := c.borrow(fd)
-	if err == unix.EPERM || err == unix.ENOSYS {
+	if errors.Is(err, unix.EPERM) || errors.Is(err, unix.ENOSYS) {
 		return c.replace(fd, family)
 	}
 	return socket, err

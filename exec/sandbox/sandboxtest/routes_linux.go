@@ -122,6 +122,14 @@ func kernelRoutes() []Route {
 			}
 			return unix.IoctlSetPointerInt(terminal, unix.TIOCSTI, 'x')
 		}},
+		{Name: "TIOCLINUX", Always: true, attempt: func(string) error {
+			// Only a real console takes it. On anything else, ENOTTY shows that the call was let in.
+			null, _ := unix.Open(os.DevNull, unix.O_RDONLY, 0)
+			if err := unix.IoctlSetPointerInt(null, unix.TIOCLINUX, 0); !errors.Is(err, unix.ENOTTY) {
+				return err
+			}
+			return nil
+		}},
 		{Name: "proc-write", Always: true, attempt: func(string) error { return open("/proc/self/comm", unix.O_WRONLY) }},
 		{Name: "sysv-memory", optional: true, decoy: func(t testing.TB, _ string) string {
 			id, _ := unix.SysvShmGet(unix.IPC_PRIVATE, 1, 0o600)
