@@ -12,6 +12,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -41,10 +42,11 @@ type Config struct {
 
 // Client calls one guard as one agent. It is safe for concurrent use.
 type Client struct {
-	config  Config
-	conn    *grpc.ClientConn
-	mediate pb.MediateServiceClient
-	keys    atomic.Pointer[[]ed25519.PublicKey] // as the guard last gave them
+	config   Config
+	conn     *grpc.ClientConn
+	mediate  pb.MediateServiceClient
+	keys     atomic.Pointer[[]ed25519.PublicKey] // as the guard last gave them
+	fetching sync.Mutex
 }
 
 // Dial reads the identity and returns a client, which connects when it is first used.

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"google.golang.org/grpc"
-
 	pb "github.com/genesisguard/genesisguard/gen/go/genesisguard/v1"
 	"github.com/genesisguard/genesisguard/policy/signed"
 )
@@ -59,7 +57,6 @@ func checkAgainst(call *pb.Call, result *Result, ran bool) error {
 	return nil
 }
 
-// verify asks the guard for its keys at first, and again in case they have been rotated.
 func (c *Client) verify(ctx context.Context, reply *pb.Result, result *Result) error {
 	with := func(keys []ed25519.PublicKey) (err error) {
 		result.Record, result.Receipt, err = signed.VerifyRecord([]byte(reply.GetRecordJson()), []byte(reply.GetReceiptJson()), keys)
@@ -68,30 +65,12 @@ func (c *Client) verify(ctx context.Context, reply *pb.Result, result *Result) e
 	if len(c.config.GuardKeys) > 0 {
 		return with(c.config.GuardKeys)
 	}
-	if keys := c.keys.Load(); keys != nil && with(*keys) == nil {
+	if keys, err := c.guardKeys(ctx, false); err == nil && with(keys) == nil {
 		return nil
 	}
-	keys, err := c.fetchKeys(ctx)
+	keys, err := c.guardKeys(ctx, true) // they may have been rotated
 	if err != nil {
 		return fmt.Errorf("the guard's key cannot be had: %w", err)
 	}
 	return with(keys)
-}
-
-func (c *Client) fetchKeys(ctx context.Context) (keys []ed25519.PublicKey, err error) {
-	ctx, cancel := context.WithTimeout(ctx, c.config.Patience)
-	defer cancel()
-	reply, err := pb.NewVerifyServiceClient(c.conn).GetPublicKey(ctx, &pb.GetPublicKeyRequest{}, grpc.WaitForReady(true))
-	if err != nil {
-		return nil, err
-	}
-	for _, text := range append([]string{reply.GetPublicKey()}, reply.GetEarlierKeys()...) {
-		key, err := signed.ParsePublicKey([]byte(text))
-		if err != nil {
-			return nil, err
-		}
-		keys = append(keys, key)
-	}
-	c.keys.Store(&keys)
-	return keys, nil
 }

@@ -106,6 +106,7 @@ func (command *Command) message() (*pb.Command, error) {
 }
 
 func (c *Client) execute(ctx context.Context, call *pb.Call, command *Command, notBefore time.Time) (*Result, error) {
+	c.prefetchKeys()
 	if command.Stdin != nil || command.Stdout != nil || command.Stderr != nil || command.Signals != nil || command.OnStart != nil {
 		return c.executeStreaming(ctx, call, command, notBefore)
 	}

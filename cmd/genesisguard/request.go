@@ -7,7 +7,9 @@ import (
 	"io"
 	"net"
 	"os"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -32,11 +34,8 @@ func requestCommand() *cobra.Command {
 whatever the command's own exit code. The protocol carries no output: for that, use run.`,
 		Example: `  genesisguard request --capability run-python --decision decision.json --token token.json \
     --signing-key keys/agent.key --socket-port 8700 --output receipt.json --command python -- --version`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
-				return usagef("the argument %s belongs to no flag; put the command's arguments after --", quote.Word(args[0]))
-			}
-			r.Command = append(r.Command, args...)
+		Args: r.takeArguments,
+		RunE: func(*cobra.Command, []string) error {
 			if err := cmp.Or(mustExist("--decision", r.decisionFile), mustExist("--token", r.tokenFile), mustExist("--signing-key", r.keyFile)); err != nil {
 				return err
 			}
@@ -58,6 +57,31 @@ whatever the command's own exit code. The protocol carries no output: for that, 
 	flags.StringVar(&r.output, "output", "", "`file` for the receipt or the rejection")
 	require(cmd, "capability", "decision", "command", "signing-key", "socket-port", "output")
 	return cmd
+}
+
+// takeArguments adds what follows -- to the command. While a required flag is missing, that ends at the
+// first flag still to be given, as in `--command python -- analyze.py --signing-key FILE`.
+func (r *meshRequest) takeArguments(cmd *cobra.Command, args []string) error {
+	stray := func(arg string) error {
+		return fmt.Errorf("the argument %s belongs to no flag; put the command's arguments after --", quote.Word(arg))
+	}
+	if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
+		return stray(args[0])
+	}
+	end := slices.IndexFunc(args, func(arg string) bool {
+		name, _, _ := strings.Cut(arg, "=")
+		flag := cmd.Flags().Lookup(strings.TrimPrefix(name, "--"))
+		return strings.HasPrefix(name, "--") && flag != nil && !flag.Changed && flag.Name != "help"
+	})
+	if end < 0 || cmd.ValidateRequiredFlags() == nil {
+		r.Command = append(r.Command, args...)
+		return nil
+	}
+	r.Command = append(r.Command, args[:end]...)
+	if err := cmd.Flags().Parse(args[end:]); err != nil || cmd.Flags().NArg() == 0 {
+		return err
+	}
+	return stray(cmd.Flags().Arg(0))
 }
 
 func (r *meshRequest) sign() (err error) {
