@@ -69,7 +69,7 @@ func printGrants(grants ...*pb.Grant) error {
 	for _, g := range grants {
 		var pins []string
 		for _, name := range slices.Sorted(maps.Keys(g.GetPins())) {
-			if values := g.GetPins()[name].GetValues(); len(values) > 0 {
+			if values := g.GetPins()[name].GetValues(); len(values) > 0 || !g.GetOptionsPinned() {
 				pins = append(pins, name+"="+quote.Argv(values))
 			}
 		}
@@ -103,7 +103,11 @@ func grantsAddCommand(t *target) *cobra.Command {
 				if !found {
 					return usagef("--pin takes PLACEHOLDER=VALUE")
 				}
-				request.Pins[name] = &pb.Values{Values: append(request.Pins[name].GetValues(), value)}
+				values := request.Pins[name].GetValues()
+				if value != "" {
+					values = append(values, value)
+				}
+				request.Pins[name] = &pb.Values{Values: values}
 			}
 			request.Duration = durationpb.New(duration)
 			reply, err := admin.AddGrant(ctx, &request)
@@ -118,7 +122,7 @@ func grantsAddCommand(t *target) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&request.AgentId, "agent", "", "the agent's `id`")
 	cmd.Flags().StringVar(&request.Rule, "rule", "", "the rule's `name`")
-	cmd.Flags().StringArrayVar(&pins, "pin", nil, "require `PLACEHOLDER=VALUE` (repeatable, also for one placeholder's several values)")
+	cmd.Flags().StringArrayVar(&pins, "pin", nil, "require `PLACEHOLDER=VALUE`, or with no value that it is left out (repeatable, also for several values)")
 	termsFlags(cmd, &duration, &request.Uses)
 	jsonFlag(cmd, &asJSON)
 	require(cmd, "agent", "rule")
