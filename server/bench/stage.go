@@ -23,7 +23,7 @@ const program = "/bin/true"
 // rules go on top of what `init` writes, the git and files packs included.
 const rules = `
 port: 0
-decisions: [agents/coder/decision.json]
+decisions: [decision.json]
 rules:
   - {name: nothing, capability: bench, command: ` + program + `, consequence: reversible}
   - {name: zeros, capability: bench, command: head -c 1073741824 /dev/zero, consequence: reversible}
@@ -55,6 +55,7 @@ func newStage() *stage {
 	s.key = must(signed.ReadPrivateKey(s.path("agents/coder/agent.key")))
 	s.token = must(signed.ParseToken(must(os.ReadFile(s.path("agents/coder/token.json")))))
 	s.decision = must(signed.ParseDecision(must(os.ReadFile(s.path("agents/coder/decision.json")))))
+	check(os.WriteFile(s.path("decision.json"), s.decision.JSON(), 0o644))
 	for name, value := range map[string]string{"SOCKET": "guard.sock", "IDENTITY": "agents/coder", "ADMIN_TOKEN_FILE": "admin.token"} {
 		check(os.Setenv("GENESISGUARD_"+name, s.path(value)))
 	}
@@ -65,7 +66,7 @@ func newStage() *stage {
 		operator := "operator=" + s.path("keys/operator.pub")
 		_, s.pythonsPort = s.start(*mesh, "trust", "guard", "start", "--guard-sovereign", "guard-1", "--signing-key", s.path("keys/guard.key"),
 			"--agent-key", "coder="+s.path("keys/coder.pub"), "--operator-key", operator, "--token-issuer-key", operator,
-			"--decision", s.path("agents/coder/decision.json"), "--command-allowlist", program)
+			"--decision", s.path("decision.json"), "--command-allowlist", program)
 	}
 	return s
 }
