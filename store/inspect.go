@@ -21,8 +21,8 @@ import (
 // A start must not take longer as the log grows. So a small file is read whole, and of a large one the end of
 // each table. The rest is checked when it is used.
 const (
-	smallFileBytes = 48 << 20
-	sampleBytes    = 2 << 20
+	smallFileBytes = 16 << 20
+	sampleBytes    = 1 << 20
 )
 
 // inspect opens the file read-only, and returns why it must not be used.

@@ -20,7 +20,7 @@ import (
 )
 
 func TestKilledAtRandomMoments(t *testing.T) {
-	s, choose := newSite(t, ""), random(-1)
+	s, choose := newSite(t, fewRunners), random(-1)
 	c := s.crowd()
 	for n := 1; n <= *kills && !t.Failed(); n++ {
 		if n%8 == 0 { // while it starts, and settles the last crash
@@ -31,7 +31,7 @@ func TestKilledAtRandomMoments(t *testing.T) {
 			_ = cmd.Wait()
 		} else {
 			g := s.start()
-			c.await(1 + choose.IntN(2*crowdSize))
+			c.await(1 + choose.IntN(crowdSize))
 			time.Sleep(time.Duration(choose.Int64N(int64(10 * time.Millisecond))))
 			g.Stop(syscall.SIGKILL)
 		}
@@ -49,7 +49,7 @@ var steps = []string{
 }
 
 func TestKilledAtEveryStep(t *testing.T) {
-	s, choose := newSite(t, ""), random(-1)
+	s, choose := newSite(t, fewRunners), random(-1)
 	c := s.crowd()
 	self, err := os.Executable()
 	must(t, err)

@@ -22,6 +22,8 @@ const (
 	tokenUses  = 5
 	grantUses  = 3
 	crowdPause = 20 * time.Millisecond
+	// fewRunners puts the queue in play too.
+	fewRunners = "max_commands: 8"
 )
 
 // crowd is 32 clients that race for small budgets, approvals and grants, and an admin who hands those out.
@@ -78,7 +80,7 @@ func (c *crowd) ask(agent *client.Client, number int) {
 			command.OnStart = func() {} // makes it a streaming call
 		}
 		for c.T.Context().Err() == nil && !c.settled(agent, command) {
-			time.Sleep(crowdPause)
+			time.Sleep(3 * crowdPause)
 		}
 	}
 }

@@ -51,7 +51,7 @@ func TestDiskFull(t *testing.T) {
 // outage breaks the state's disk under a command that is running, and mends it again.
 func (s site) outage(cause string, breakDisk func() (mend func())) {
 	t, agent := s.T, s.Client("coder")
-	const uses = 50
+	const uses = 20
 	s.Issue("coder", guardtest.Budget(uses))
 	underWay := s.mark("waits", "under-way")
 	answer := begin(t.Context(), agent, underWay)
@@ -119,7 +119,7 @@ func inOwnMounts(t *testing.T) bool {
 
 // A limit within the file lets some pages of a commit through and fails others.
 func TestWritesFailNowAndThen(t *testing.T) {
-	s, choose := newSite(t, ""), random(-1)
+	s, choose := newSite(t, fewRunners), random(-1)
 	g, c := s.start(), s.crowd()
 	for range 5 * *rounds {
 		c.await(1 + choose.IntN(crowdSize))

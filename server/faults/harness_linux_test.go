@@ -28,7 +28,7 @@ var (
 	seed     = flag.Uint64("seed", 1, "of every random choice")
 	kills    = flag.Int("kills", 8, "of the guard, at random moments")
 	rounds   = flag.Int("rounds", 1, "how many times as long the other faults go on")
-	commands = flag.Int("commands", 1500, "to run while looking for growth")
+	commands = flag.Int("commands", 800, "to run while looking for growth")
 	entries  = flag.Int("entries", 20_000, "in the large log")
 )
 

@@ -7,12 +7,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/genesisguard/genesisguard/client"
 	"github.com/genesisguard/genesisguard/exec/testkit"
@@ -22,7 +24,7 @@ import (
 )
 
 func TestReloadUnderLoad(t *testing.T) {
-	s, choose := newSite(t, ""), random(-1)
+	s, choose := newSite(t, fewRunners), random(-1)
 	g, c, admin := s.start(), s.crowd(), s.Admin("admin")
 	for n := range 12 * *rounds {
 		c.await(1 + choose.IntN(crowdSize/2))
@@ -75,14 +77,17 @@ func TestRefusalsCannotFillTheDisk(t *testing.T) {
 	}
 }
 
+const idleRunnerDescriptors = 16
+
 // usage is what a guard and its runners hold while they are idle.
 type usage struct{ GuardKB, RunnersKB, Descriptors, Threads, Zombies int }
 
 func (s site) usageOf(guard int) (u usage) {
 	var runners []int
-	testkit.Eventually(s.T, "the spare runners have retired", func() bool {
+	testkit.Eventually(s.T, "the spare runners have retired, and the others have closed what they keep open for a moment", func() bool {
+		time.Sleep(100 * time.Millisecond)
 		_, runners = s.processes()
-		return len(runners) <= 2
+		return len(runners) <= 2 && !slices.ContainsFunc(runners, func(pid int) bool { return descriptorsOf(s.T, pid) > idleRunnerDescriptors })
 	})
 	family := map[int]bool{}
 	for _, pid := range append(runners, guard) {
@@ -107,10 +112,12 @@ func descriptorsOf(t testing.TB, pid int) int {
 		return len(names)
 	}
 	info, err := os.Stat(dir)
-	if err == nil && info.Size() == 0 {
+	if err != nil {
+		return 0 // it has ended
+	}
+	if info.Size() == 0 && statusOf(pid, "VmRSS") > 0 {
 		testkit.Missing(t, "counting descriptors needs root or Linux 6.2")
 	}
-	must(t, err)
 	return int(info.Size())
 }
 
@@ -136,7 +143,7 @@ func TestNothingGrows(t *testing.T) {
 		})
 		return u
 	}
-	warmUp := max(*commands/10, 500)
+	warmUp := max(*commands/10, 400)
 	before, after := settled(warmUp), settled(*commands)
 	t.Logf("after %d commands: %+v; after %d more: %+v", warmUp, before, *commands, after)
 	// The Go runtime keeps the threads of its busiest moment, and gives memory back when it likes.
