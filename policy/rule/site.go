@@ -120,7 +120,7 @@ func (s *site) account(a *admission) {
 			for _, affected := range places {
 				a.paths = append(a.paths, affected.target)
 				if affected.occupied() && v.arg.IfExists > a.consequence {
-					a.consequence, a.raisedBy = v.arg.IfExists, shown(affected.entry).String()+" exists"
+					a.consequence, a.raisedBy = v.arg.IfExists, "replacing "+shown(affected.entry).String()
 				}
 			}
 		}

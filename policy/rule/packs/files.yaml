@@ -610,5 +610,5 @@ floors:
   - {name: files-floor-shred, match: shred, at_least: irreversible}
   - {name: files-floor-root, match: rm --no-preserve-root, at_least: forbidden}
   # A repository is what makes the loss of other files recoverable, and its hooks run for whoever uses it next.
-  - {name: files-floor-repository, match: "rm|unlink|mv|cp|ln|tee|truncate|chmod .git|*/.git|*/.git/*", at_least: irreversible}
+  - {name: files-floor-repository, match: "rm|unlink|mv|cp|ln|tee|uniq|truncate|chmod .git|*/.git|*/.git/*", at_least: irreversible}
   - {name: files-floor-repository-edit, match: "sed|sort -i|--in-place|-o .git|*/.git|*/.git/*", at_least: irreversible}

@@ -513,7 +513,13 @@ rules:
     command: git checkout {branch}?
     option_sets: [checkout]
     args:
-      branch: {path: true, pattern: *ref, also: ["-"], if_exists: recoverable, description: "a branch, tag or commit"}
+      # No "..", which no branch has: git would drop link/.. from a path, and reach a file other than the one judged.
+      branch:
+        path: true
+        pattern: '\.|\.?[^-+:.\s*?\[\\](\.?[^:.\s*?\[\\])*\.?'
+        also: ["-"]
+        if_exists: recoverable
+        description: a branch, tag or commit
     examples: {allow: [git checkout feature, git checkout -], hold: [git checkout .]}
   - name: git-checkout-new
     description: Make a branch and change to it.
@@ -666,7 +672,7 @@ rules:
     consequence: recoverable
     command: git checkout {glob}
     option_sets: [discard]
-    args: {glob: {path: true, pattern: '(?s)([^-].*)?[:\s*?\[\\].*', description: a glob in the workspace}}
+    args: {glob: {path: true, pattern: '(?s)([^-].*)?([:\s*?\[\\]|\.\.).*', description: a glob in the workspace}}
     examples: {hold: ["git checkout '*.md'"]}
   - name: git-checkout-force
     description: Change branch or take one side of a conflict, discarding edits; or reset a branch.
@@ -944,3 +950,4 @@ floors:
   - {name: git-floor-reflog, match: git reflog expire|delete|drop|write, at_least: irreversible, except: *harmless}
   - {name: git-floor-gc, match: git gc --prune, at_least: irreversible, except: *harmless}
   - {name: git-floor-clean, match: git clean --force|-f, at_least: recoverable, except: *harmless}
+  - {name: git-floor-repository, match: "git mv .git|*/.git|*/.git/*", at_least: irreversible, except: *harmless}
