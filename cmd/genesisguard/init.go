@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/user"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -27,6 +28,9 @@ var configTemplate string
 type site struct {
 	dir, workspace, agent, guard, socket string
 	include                              []string
+	stateDir, agentUser                  string
+	agentAccount                         *user.User
+	service                              bool
 }
 
 func initCommand() *cobra.Command {
@@ -35,7 +39,8 @@ func initCommand() *cobra.Command {
 		Use:   "init DIR",
 		Short: "Write a working configuration, its keys, an admin and an agent",
 		Example: `  genesisguard init demo
-  genesisguard init ~/.config/genesisguard --workspace ~/src/project`,
+  genesisguard init ~/.config/genesisguard --workspace ~/src/project
+  genesisguard init /etc/genesisguard --service --agent-user coder --workspace /srv/work`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) (err error) {
 			if s.dir, err = filepath.Abs(args[0]); err != nil {
@@ -43,6 +48,15 @@ func initCommand() *cobra.Command {
 			}
 			if !regexp.MustCompile(`^[A-Za-z0-9][\w.-]*$`).MatchString(s.agent) || s.agent == "guard" || s.agent == "operator" {
 				return usagef("--agent names files, so it takes letters, digits, '.', '_' and '-', and neither guard nor operator")
+			}
+			if s.service {
+				err = s.prepareForService()
+			}
+			if err == nil && s.agentUser != "" {
+				err = s.lookUpAgentUser()
+			}
+			if err != nil {
+				return err
 			}
 			if err := s.create(); err != nil {
 				return err
@@ -56,6 +70,8 @@ func initCommand() *cobra.Command {
 	cmd.Flags().StringVar(&s.guard, "guard", "guard-1", "the guard's `id`")
 	cmd.Flags().StringVar(&s.socket, "socket", "", "`path` of the guard's socket (default DIR/guard.sock)")
 	cmd.Flags().StringSliceVar(&s.include, "include", []string{"git", "files"}, "the rule `packs`: git, files, kubectl, systemd")
+	cmd.Flags().StringVar(&s.agentUser, "agent-user", "", "the agent's `account`, which gets its identity and a new workspace (needs root)")
+	cmd.Flags().BoolVar(&s.service, "service", false, "set up for the systemd service, with root as the admin")
 	return cmd
 }
 
@@ -104,8 +120,10 @@ func (s *site) create() (err error) {
 	if _, _, err := check(sourceFor(s.path("guard.yaml"), config.Flags{NoSandbox: true})); err != nil {
 		return fmt.Errorf("%w. Put DIR outside the workspace, such as ~/.config/genesisguard", err)
 	}
-	_, _, err = a.issue()
-	return err
+	if _, _, err := a.issue(); err != nil {
+		return err
+	}
+	return s.giveToAgent(identity)
 }
 
 func (s *site) settlePaths() (err error) {
@@ -122,7 +140,10 @@ func (s *site) settlePaths() (err error) {
 	if s.workspace, err = filepath.Abs(s.workspace); err != nil {
 		return err
 	}
-	return os.MkdirAll(s.workspace, 0o755)
+	if isDir(s.workspace) {
+		return nil
+	}
+	return cmp.Or(os.MkdirAll(s.workspace, 0o755), s.giveToAgent(s.workspace))
 }
 
 func (s *site) configuration(bearerDigest string) []byte {
@@ -135,6 +156,10 @@ func (s *site) configuration(bearerDigest string) []byte {
 	values := map[string]string{
 		"guard": yamlWord(s.guard), "agent": s.agent, "socket": relative(s.socket), "workspace": relative(s.workspace),
 		"bearer": bearerDigest, "include": strings.Join(packs, ", "), "name": yamlWord(name), "email": yamlWord(email),
+		"state": cmp.Or(s.stateDir, "state"),
+	}
+	if s.agentAccount != nil {
+		values["agent_uid"], values["admin_uid"] = ", uid: "+s.agentAccount.Uid, ", uid: 0"
 	}
 	return []byte(os.Expand(configTemplate, func(key string) string { return values[key] }))
 }
@@ -156,6 +181,10 @@ func yamlWord(text string) string {
 func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 func (s *site) printNextSteps(dir string) {
+	if s.service {
+		s.printServiceSteps()
+		return
+	}
 	in := func(name string) string {
 		if path := filepath.Join(dir, name); strings.Contains(path, "/") {
 			return quote.Word(path)

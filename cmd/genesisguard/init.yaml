@@ -1,7 +1,7 @@
 # Paths are relative to this file. After a change: `genesisguard check --config FILE`, then `genesisguard reload`.
 guard: ${guard}
 signing_key: keys/guard.key
-state_dir: state
+state_dir: ${state}
 socket: ${socket}
 
 # Whose signatures count on decisions, and on tokens.
@@ -12,11 +12,11 @@ token_issuers:
 
 # `uid: N` ties an agent to a uid. `confined: true` serves it only under `genesisguard confine`.
 agents:
-  ${agent}: {keys: [keys/${agent}.pub]}
+  ${agent}: {keys: [keys/${agent}.pub]${agent_uid}}
 
 # `genesisguard keygen --admin FILE` makes another bearer. `can` limits an admin's rights.
 admins:
-  admin: {bearer_sha256: "${bearer}"}
+  admin: {bearer_sha256: "${bearer}"${admin_uid}}
 
 # No command may reach these, nor this file, the state or a secret.
 protect: [keys, agents, admin.token]
