@@ -93,6 +93,8 @@ func (p *Permit) Explain(refusal *Refusal) *Refusal {
 // Cause names what gave the command its consequence.
 func (p *Permit) Cause() string {
 	switch {
+	case strings.HasPrefix(p.Floor, rule.Replacing):
+		return p.Floor
 	case p.Floor != "":
 		return "the floor `" + p.Floor + "`"
 	case p.Consequence > p.Rule.Consequence:

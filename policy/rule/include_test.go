@@ -85,3 +85,11 @@ func TestNothingInTheWorkspaceCanFailALoad(t *testing.T) {
 	set := w.rule(pathRule + ", examples: {allow: [tool input]}")
 	w.expect(set, "miss", "tool input")
 }
+
+func TestOwnRuleMayHaveTheNameOfAPacksRule(t *testing.T) {
+	w := newWorld(t, "cat")
+	set := w.load("workspace: " + w.work + "\ninclude: [files]\nrules: [{name: cat, capability: c, command: cat /etc/hostname, consequence: reversible}]")
+	if own, packs := w.match(set, "cat /etc/hostname").Rule.Name, w.match(set, "cat notes").Rule.Name; own != "cat" || packs != "files.cat" {
+		t.Errorf("the rules are %s and %s", own, packs)
+	}
+}

@@ -77,9 +77,10 @@ func (l *loader) compileRules() error {
 	slices.SortStableFunc(l.drafts, func(a, b *draft) int { return cmp.Compare(min(len(a.pack), 1), min(len(b.pack), 1)) })
 	named := map[string]*draft{}
 	for _, d := range l.drafts {
-		if first := named[d.Name]; first != nil && d.pack != "" {
-			return first.At.Errorf("the %s pack has a rule named %s too; rename this one, or change that one with override", d.pack, d.Name)
-		} else if first != nil {
+		if named[d.Name] != nil && d.pack != "" { // so that a rule which a pack gains later breaks no configuration
+			d.Name = d.pack + "." + d.Name
+		}
+		if first := named[d.Name]; first != nil {
 			return d.At.Errorf("the name %s is taken by %s; rename one of the two", d.Name, first.At)
 		}
 		rule, err := l.compile(d)

@@ -120,7 +120,7 @@ func (s *site) account(a *admission) {
 			for _, affected := range places {
 				a.paths = append(a.paths, affected.target)
 				if affected.occupied() && v.arg.IfExists > a.consequence {
-					a.consequence, a.raisedBy = v.arg.IfExists, "replacing "+shown(affected.entry).String()
+					a.consequence, a.raisedBy = v.arg.IfExists, Replacing+shown(affected.entry).String()
 				}
 			}
 		}
@@ -146,3 +146,6 @@ func (s *site) arrivals(a *admission, v value, at place) []place {
 func (p place) occupied() bool {
 	return p.exists || p.entry != p.target
 }
+
+// Replacing begins a Match's Floor where it is a path's if_exists that raised the consequence.
+const Replacing = "replacing "

@@ -3,6 +3,8 @@ package guard_test
 import (
 	"context"
 	"crypto/ed25519"
+	"errors"
+	"flag"
 	"os"
 	"strings"
 	"sync"
@@ -155,4 +157,12 @@ func (b *bench) race(callers int, request func() *policy.Request) map[string]int
 	}
 	all.Wait()
 	return reasons
+}
+
+// TestMain fixes rapid's seed, which -rapid.seed still changes.
+func TestMain(m *testing.M) {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
+		panic(err)
+	}
+	m.Run()
 }
