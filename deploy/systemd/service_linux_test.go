@@ -49,7 +49,8 @@ func TestFromThePackageToAMediatedCommand(t *testing.T) {
 	if complaints := sh.Run("systemd-analyze verify /usr/lib/systemd/system/genesisguard.*"); complaints != "" {
 		t.Errorf("systemd-analyze verify:\n%s", complaints)
 	}
-	sh.Run("umask 077\n"+deploytest.Block(t, "useradd"), "sockets.target.wants/genesisguard.socket")
+	// systemd is not running here, so the tests below start the service.
+	sh.Run("umask 077\n"+strings.Replace(deploytest.Block(t, "useradd"), " --now", "", 1), "sockets.target.wants/genesisguard.socket")
 	initial := deploytest.Read(t, configFile)
 
 	t.Run("as the manual sets it up", func(t *testing.T) { testSetUp(shell(t)) })

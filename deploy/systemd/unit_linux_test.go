@@ -48,7 +48,7 @@ func (u unit) words(key string) []string { return strings.Fields(strings.Join(u[
 const credentials = "/run/credentials/genesisguard.service"
 
 // launcher is a script that does what systemd does before ExecStart.
-func (u unit) launcher() string {
+func (u unit) launcher(sh deploytest.Shell) string {
 	user, state := u.last("User"), "/var/lib/"+u.last("StateDirectory")
 	lines := []string{
 		"mkdir -p " + credentials + " " + state, "chown -R " + user + ": " + state, "chmod " + u.last("StateDirectoryMode") + " " + state,
@@ -68,7 +68,7 @@ func (u unit) launcher() string {
 	bounds := strings.ReplaceAll(strings.ToLower(strings.Join(append([]string{"-all"}, u.words("CapabilityBoundingSet")...), ",")), "cap_", "+")
 	return strings.Join(append(lines, "export CREDENTIALS_DIRECTORY="+credentials, "cd /",
 		"exec setpriv --reuid "+user+" --regid "+user+" --init-groups --no-new-privs --bounding-set "+bounds+
-			` /test under-filter "$0" `+u.last("ExecStart")), "\n")
+			" /test under-filter '"+u.filter(sh)+"' "+u.last("ExecStart")), "\n")
 }
 
 // service is the guard, as systemd-socket-activate starts it on the first call.
@@ -84,11 +84,12 @@ func (u unit) listen(sh deploytest.Shell) *service {
 	sh.Run("rm -f " + socket + " && mkdir " + dir)
 	notices, err := net.ListenUnixgram("unixgram", &net.UnixAddr{Name: dir + "/notify"})
 	guardtest.Must(t, err)
+	guardtest.Must(t, os.WriteFile(dir+"/launcher", []byte(u.launcher(sh)), 0o644))
 	log, err := os.Create(dir + "/log")
 	guardtest.Must(t, err)
 	defer log.Close()
 	s := &service{sh: sh, log: log.Name(), notices: notices, Cmd: exec.Command("systemd-socket-activate", "--listen", socket,
-		"--setenv", "NOTIFY_SOCKET="+dir+"/notify", "sh", "-ec", u.launcher(), u.filter(sh))}
+		"--setenv", "NOTIFY_SOCKET="+dir+"/notify", "sh", "-e", dir+"/launcher")}
 	s.Env, s.Stdout, s.Stderr = []string{"PATH=/usr/sbin:/usr/bin"}, log, log
 	s.SysProcAttr = &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS}
 	guardtest.Must(t, s.Start())
