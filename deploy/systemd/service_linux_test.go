@@ -91,10 +91,10 @@ func testSetUp(sh deploytest.Shell) {
 	sh.Fail("runuser -u nobody -- genesisguard health --socket "+u.last("ListenStream"), "may not use this guard")
 
 	reload := strings.TrimPrefix(u.last("ExecReload"), "+")
-	sh.Fail("echo 'allowlst: [id]' >> "+configFile+"; "+reload, "allowlst")
-	sh.Fail(asAgent("genesisguard run -- id"), "command_not_in_allowlist")
+	sh.Fail("echo 'allowlst: [expr 6 + 1]' >> "+configFile+"; "+reload, "allowlst")
+	sh.Fail(asAgent("genesisguard run -- expr 6 + 1"), "command_not_in_allowlist")
 	sh.Run("sed -i s/allowlst/allowlist/ " + configFile + "; " + reload)
-	sh.Run(asAgent("genesisguard run -- id"), "(genesisguard)")
+	sh.Run(asAgent("genesisguard run -- expr 6 + 1"), "7\n")
 }
 
 func testCommands(sh deploytest.Shell, config, user, runAs string) {
@@ -114,7 +114,7 @@ func testCommands(sh deploytest.Shell, config, user, runAs string) {
 	sh.Run(mediated("id -un"), user+"\n")
 	sh.Run(asAgent("git init -q; echo text > note; genesisguard run -- git add note; genesisguard run -- git commit -m first; git log --oneline"), "first")
 	sh.Run(mediated("touch made; chmod 700 made; stat -c %a made; echo temporary > $TMPDIR/file"), "700")
-	sh.Run(mediated(`node -e 'const f = new WebAssembly.Module(Uint8Array.of(0,97,115,109,1,0,0,0)); let n = 0; for (let i = 0; i < 3e7; i++) n ^= i; console.log("compiled")'`), "compiled")
+	sh.Run(mediated(`node -e 'new WebAssembly.Module(Uint8Array.of(0,97,115,109,1,0,0,0)); let n = 0; for (let i = 0; i < 3e7; i++) n ^= i; console.log("compiled")'`), "compiled")
 	sh.Run(asAgent("genesisguard run -- /opt/api"), "known: true, [redacted:api-token]")
 	for _, file := range []string{credentials + "/guard.key", credentials + "/api-token", "/var/lib/genesisguard/guard.db"} {
 		sh.Fail(mediated("cat "+file), "Permission denied")
