@@ -1,3 +1,5 @@
+import { Readable } from "node:stream";
+
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { ClientDuplexStream } from "@grpc/grpc-js";
 
@@ -25,6 +27,7 @@ export class Exchange {
   readonly #inputFailed = new AbortController();
   #untaken = 0;
   #wake?: () => void;
+  #reading?: Source;
   #ended = false;
 
   constructor(
@@ -43,6 +46,7 @@ export class Exchange {
       this.#ended = true;
       this.#stream.cancel();
       this.#wake?.();
+      if (this.#reading instanceof Readable) this.#reading.destroy(); // a pending read would keep the process alive
     }
   }
 
@@ -83,6 +87,7 @@ export class Exchange {
   }
 
   async #forward(source: Source): Promise<void> {
+    this.#reading = source;
     try {
       for await (const chunk of chunks(source)) {
         if (this.#untaken >= STDIN_AHEAD && !this.#ended) await new Promise<void>((resolve) => (this.#wake = resolve));
