@@ -25,8 +25,9 @@ func SealBackup(path string, now time.Time) (logSize int64, err error) {
 	}
 	s.db.AllocSize = 0 // a backup needs no room to grow
 	err = s.Update(func(tx *Tx) {
-		logSize = tx.Append(&Entry{Kind: KindAdmin, Time: now, Action: "freeze", Detail: restoredReason})
+		tx.Append(&Entry{Kind: KindAdmin, Time: now, Action: "freeze", Detail: restoredReason})
 		tx.Freeze(restoredReason)
+		logSize = tx.LogSize()
 	})
 	return logSize, errors.Join(err, s.Close())
 }

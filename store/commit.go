@@ -86,7 +86,8 @@ func (s *Store) commit(batch []*write) error {
 	if err != nil {
 		return err
 	}
-	s.db.NoFreelistSync = s.db.Stats().FreePageN > maxListedPages
+	pages := s.db.Stats()
+	s.db.NoFreelistSync = pages.FreePageN+pages.PendingPageN > maxListedPages
 	tx := &Tx{bolt: btx}
 	for _, w := range batch {
 		tx.run(w.apply)

@@ -56,7 +56,8 @@ esac
 `
 
 func configuration() string {
-	yaml := "secrets: {token: {file: keys/token}}\nallowlist: [/bin/true]\nrules:\n"
+	yaml := "secrets: {token: {file: keys/token}}\nallowlist: [/bin/echo]\nrules:\n" +
+		"  - {name: least, capability: run, command: /bin/true, consequence: reversible}\n"
 	leased := "reversible, lease: [{secret: token, file_env: TOKEN_FILE}], sandbox: {write: [$DIR/workspace]}"
 	if os.Geteuid() == 0 {
 		leased += ", run_as: nobody"

@@ -127,8 +127,10 @@ func TestNothingGrows(t *testing.T) {
 	g, agent := s.start(), s.Client("coder")
 	mixed := func(n int64) client.Command {
 		command := s.In("/bin/true")
-		if n%25 == 0 {
-			command = s.In(s.Path("mark"), []string{"plain", "forks", "leased", "plain"}[n/25%4], "any")
+		if rule := map[int64]string{1: "plain", 2: "forks", 3: "leased"}[n%100]; rule != "" {
+			command = s.In(s.Path("mark"), rule, "any")
+		} else if n%100 == 4 {
+			command = s.In("/bin/echo")
 		}
 		if n%3 == 0 {
 			command.OnStart = func() {}
