@@ -42,11 +42,14 @@ func (s *Store) Queue(apply func(*Tx)) <-chan error {
 
 // View calls read with the state as of the last commit. What it read counts only if the error is nil.
 func (s *Store) View(read func(*Tx)) error {
-	return s.db.View(func(btx *bolt.Tx) error {
-		tx := &Tx{bolt: btx}
+	var tx Tx
+	err := s.db.View(func(btx *bolt.Tx) error {
+		tx.bolt = btx
 		tx.run(read)
 		return tx.err
 	})
+	s.countMapped(tx.touched)
+	return err
 }
 
 // Changed is closed at the next commit. Take it before reading, so that no change slips between.
@@ -59,10 +62,7 @@ func (s *Store) Changed() <-chan struct{} {
 func (s *Store) commitLoop() {
 	defer close(s.stopped)
 	defer s.lastCommit()
-	for batches := 1; ; batches++ {
-		if _, open := <-s.wake; !open {
-			return
-		}
+	for range s.wake {
 		s.mu.Lock()
 		batch := s.queue
 		s.queue = nil
@@ -70,17 +70,16 @@ func (s *Store) commitLoop() {
 		if len(batch) == 0 {
 			continue
 		}
-		err := s.commit(batch)
+		var tx Tx
+		err := s.commit(&tx, batch)
 		for _, w := range batch {
 			w.done <- err
 		}
-		if batches%commitsPerRelease == 0 {
-			_ = s.viewBulk(func(*Tx) {})
-		}
+		s.countMapped(pathBytes + tx.touched)
 	}
 }
 
-func (s *Store) commit(batch []*write) error {
+func (s *Store) commit(tx *Tx, batch []*write) error {
 	started := time.Now()
 	btx, err := s.db.Begin(true)
 	if err != nil {
@@ -88,7 +87,7 @@ func (s *Store) commit(batch []*write) error {
 	}
 	pages := s.db.Stats()
 	s.db.NoFreelistSync = pages.FreePageN+pages.PendingPageN > maxListedPages
-	tx := &Tx{bolt: btx}
+	tx.bolt = btx
 	for _, w := range batch {
 		tx.run(w.apply)
 	}

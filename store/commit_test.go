@@ -81,13 +81,13 @@ func TestWritesShareACommitAndFailTogether(t *testing.T) {
 func TestNothingIsWrittenThatCannotBeReadBack(t *testing.T) {
 	dir := t.TempDir()
 	s := openIn(t, dir)
-	entry := func(size int) func(*Tx) {
-		return func(tx *Tx) { tx.Append(&Entry{Kind: KindHold, Time: noon, Detail: strings.Repeat("\x01", size)}) } // six bytes each
+	entry := func(detail string) func(*Tx) {
+		return func(tx *Tx) { tx.Append(&Entry{Kind: KindHold, Time: noon, Detail: detail}) }
 	}
-	if s.Update(entry(audit.MaxEntryBytes/6+1)) == nil {
+	if s.Update(entry(strings.Repeat("x", audit.MaxEntryBytes))) == nil {
 		t.Error("an entry above the limit was written")
 	}
-	must(t, s.Update(entry(2<<20)))
+	must(t, s.Update(entry(strings.Repeat("\x01", 2<<20)))) // the longest command, with every byte escaped
 	must(t, s.Close())
 	if finding := verified(t, openIn(t, dir), 0, ""); finding.Size != 1 {
 		t.Errorf("%+v", finding.Span)

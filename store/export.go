@@ -22,7 +22,7 @@ var ErrPrunedMeanwhile = errors.New("the log was pruned during the export; expor
 func (s *Store) Export(span audit.Span, sign func(tlog.Tree) (string, error), send func([]byte) error) error {
 	var lines []byte
 	for next, begun := span.First, false; !begun || next < span.End; begun = true {
-		err := s.viewBulk(func(tx *Tx) {
+		err := s.View(func(tx *Tx) {
 			checkpoint := func() string {
 				text, err := sign(tx.Tree(next))
 				tx.fail(err)

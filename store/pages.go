@@ -6,15 +6,21 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// Every page that bbolt has read stays mapped, and would count as the guard's memory until that is the file's size.
-const commitsPerRelease = 128
+// Every page that bbolt has read stays mapped, and would count as the guard's memory until that is the file's
+// size. So the store keeps a rough count, and gives the pages back to the kernel's cache now and then.
+const (
+	releaseBytes = 2 << 20
+	pathBytes    = 16 << 10 // the pages on the way to a row
+)
 
-// viewBulk is View for a read of many pages. It gives them back to the kernel's cache afterwards.
-func (s *Store) viewBulk(read func(*Tx)) error {
-	return s.View(func(tx *Tx) {
-		read(tx)
+func (s *Store) countMapped(bytes int) {
+	if s.mapped.Add(int64(bytes)) < releaseBytes || s.mapped.Swap(0) < releaseBytes {
+		return
+	}
+	_ = s.db.View(func(btx *bolt.Tx) error {
 		// The mapping is read-only, and cannot move while a transaction is open.
-		_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, s.db.Info().Data, uintptr(tx.bolt.Size()), syscall.MADV_DONTNEED)
+		_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, s.db.Info().Data, uintptr(btx.Size()), syscall.MADV_DONTNEED)
+		return nil
 	})
 }
 

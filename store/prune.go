@@ -2,8 +2,11 @@ package store
 
 import "time"
 
-// pruneBatch bounds one transaction, so that commands do not wait behind a long one.
-const pruneBatch = 500
+// These bound one transaction, so that commands do not wait behind a long one.
+const (
+	pruneBatch = 500
+	pruneBytes = 4 << 20
+)
 
 // PruneExpired drops grants that lapsed before now, and the budgets, holds, request ids and output whose
 // time ended more than keep ago. It leaves the log alone.
@@ -34,13 +37,13 @@ func (s *Store) PruneExpired(now time.Time, keep time.Duration) error {
 
 // oldResults stops at the first young one: results stand in the order of their admissions.
 func oldResults(tx *Tx, horizon time.Time) map[string]*Result {
-	old := map[string]*Result{}
+	old, bytes := map[string]*Result{}, 0
 	for key, value := range tx.scan(resultsBucket, "") {
 		result := decode[Result](tx, value)
-		if len(old) == pruneBatch || !result.FinishedAt.Before(horizon) {
+		if len(old) == pruneBatch || bytes > pruneBytes || !result.FinishedAt.Before(horizon) {
 			break
 		}
-		old[key] = &Result{Request: result.Request}
+		old[key], bytes = &Result{Request: result.Request}, bytes+len(value)
 	}
 	return old
 }

@@ -43,7 +43,7 @@ type Page struct {
 // there backwards.
 func (s *Store) Search(filter Filter, start int64, backwards bool, limit int) (page Page, err error) {
 	matches := filter.compile()
-	err = s.viewBulk(func(tx *Tx) {
+	err = s.View(func(tx *Tx) {
 		page = Page{Size: tx.LogSize(), Pruned: tx.Pruned()}
 		lowest, step := max(filter.First, page.Pruned), int64(1)
 		if page.Next = max(start, lowest); backwards {

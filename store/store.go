@@ -49,6 +49,7 @@ type Store struct {
 	db        *bolt.DB
 	committed func(time.Duration)
 	latest    atomic.Int64
+	mapped    atomic.Int64
 
 	mu      sync.Mutex
 	queue   []*write

@@ -16,6 +16,7 @@ type Tx struct {
 	bolt    *bolt.Tx
 	err     error
 	written bool
+	touched int // bytes, roughly
 }
 
 func (tx *Tx) fail(err error) {
@@ -34,18 +35,19 @@ func (tx *Tx) bucket(name bucket) *bolt.Bucket {
 
 func (tx *Tx) get(name bucket, key string) []byte {
 	if row := tx.bucket(name).Get([]byte(key)); row != nil {
+		tx.touched += len(row)
 		return unsealed(name, []byte(key), row)
 	}
 	return nil
 }
 
 func (tx *Tx) put(name bucket, key string, value []byte) {
-	tx.written = true
+	tx.written, tx.touched = true, tx.touched+len(value)
 	tx.fail(tx.bucket(name).Put([]byte(key), sealed(name, []byte(key), value)))
 }
 
 func (tx *Tx) remove(name bucket, key string) {
-	tx.written = true
+	tx.written, tx.touched = true, tx.touched+pathBytes/4
 	tx.fail(tx.bucket(name).Delete([]byte(key)))
 }
 
@@ -54,7 +56,7 @@ func (tx *Tx) scan(name bucket, prefix string) iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
 		cursor := tx.bucket(name).Cursor()
 		for key, value := cursor.Seek([]byte(prefix)); key != nil && bytes.HasPrefix(key, []byte(prefix)); key, value = cursor.Next() {
-			if !yield(string(key), unsealed(name, key, value)) {
+			if tx.touched += len(value); !yield(string(key), unsealed(name, key, value)) {
 				return
 			}
 		}

@@ -18,10 +18,14 @@ import (
 
 // SearchLog returns at most limit entries, from the index start on, or from there backwards.
 func (g *Guard) SearchLog(filter store.Filter, start int64, backwards bool, limit int) (store.Page, error) {
+	_ = g.store.Update(func(*store.Tx) {}) // a refusal is answered before its commit
+	return g.searchLog(filter, start, backwards, limit)
+}
+
+func (g *Guard) searchLog(filter store.Filter, start int64, backwards bool, limit int) (store.Page, error) {
 	if filter.Kind != "" && !slices.Contains(store.Kinds(), filter.Kind) {
 		return store.Page{}, Invalid.errorf("no entry has the kind %s; the kinds are %v", policy.Show(string(filter.Kind)), store.Kinds())
 	}
-	_ = g.store.Update(func(*store.Tx) {}) // a refusal is answered before its commit
 	return g.store.Search(filter, start, backwards, limit)
 }
 
@@ -29,7 +33,7 @@ func (g *Guard) SearchLog(filter store.Filter, start int64, backwards bool, limi
 func (g *Guard) WatchLog(ctx context.Context, filter store.Filter, send func(store.Found) error) error {
 	for next := int64(0); ctx.Err() == nil; {
 		changed := g.store.Changed()
-		page, err := g.SearchLog(filter, next, false, math.MaxInt)
+		page, err := g.searchLog(filter, next, false, math.MaxInt)
 		for _, found := range page.Found {
 			if err == nil {
 				err = send(found)
