@@ -20,6 +20,8 @@ func (s *stage) act(actions []string) {
 			time.Sleep(300 * time.Millisecond)
 		case "kill":
 			s.guard.Stop(syscall.SIGKILL)
+		case "stop":
+			s.guard.Stop(syscall.SIGTERM)
 		case "start":
 			s.guard = s.Start()
 		case "approve":

@@ -141,7 +141,7 @@ a reply is lost:
 
 the guard dies under a command, and comes back:
   steps:
-    - sh: echo x | tee -a ran; sleep 60
+    - sh: echo x >>ran; echo x; sleep 60
       stream: true
       on: {output: [kill, start]}
       want: {error: refused, outcome: outcome_unknown, stdout: "x\n"}
@@ -153,6 +153,11 @@ the guard dies under a command, and stays away:
     - {sh: sleep 60, stream: true, request_id: one, on: {start: [kill]}, want: {error: lost, request_id: one}}
     - do: [start]
     - {op: result, request_id: one, want: {error: refused, outcome: outcome_unknown}}
+
+the guard stops, and lets the first command finish:
+  patience: 1
+  steps:
+    - {sh: sleep 0.5; echo done, stream: true, on: {start: [stop]}, want: {stdout: "done\n"}}
 
 a reply is altered:
   relay: true

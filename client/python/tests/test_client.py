@@ -66,6 +66,11 @@ def test_files(guard, tmp_path, capfd):
     assert (tmp_path / "out").read_text() == "first, from a file"
 
 
+def test_input_in_small_pieces_keeps_its_order(guard):
+    lines = [b"%d\n" % number for number in range(100_000)]
+    assert guard.run(sh("cat"), stdin=lines, capture_output=True).stdout == b"".join(lines)
+
+
 def test_a_failing_callback_ends_the_command(guard):
     with pytest.raises(ZeroDivisionError):
         guard.run(sh("yes"), stdout=lambda _: 1 / 0, request_id="callback")

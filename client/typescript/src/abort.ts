@@ -14,7 +14,8 @@ export async function within<T>(
   const expire = (): void => {
     controller.abort(new DOMException(`the call took more than ${String(timeoutMs)} ms`, "TimeoutError"));
   };
-  const timer = timeoutMs !== undefined && timeoutMs <= LONGEST_TIMER_MS ? setTimeout(expire, Math.max(timeoutMs, 0)) : undefined;
+  const timer =
+    timeoutMs !== undefined && timeoutMs <= LONGEST_TIMER_MS ? setTimeout(expire, Math.max(timeoutMs, 0)) : undefined;
   for (const parent of parents) parent?.addEventListener("abort", follow);
   follow();
   try {

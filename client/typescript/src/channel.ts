@@ -1,4 +1,12 @@
-import { type DescMessage, type DescMethod, create, fromBinary, type MessageInitShape, type MessageShape, toBinary } from "@bufbuild/protobuf";
+import {
+  type DescMessage,
+  type DescMethod,
+  create,
+  fromBinary,
+  type MessageInitShape,
+  type MessageShape,
+  toBinary,
+} from "@bufbuild/protobuf";
 import { Client, type ClientDuplexStream, credentials, Metadata, type ServiceError } from "@grpc/grpc-js";
 
 export type Method<In extends DescMessage, Out extends DescMessage> = DescMethod & { input: In; output: Out };

@@ -14,7 +14,17 @@ import { Link } from "./link.js";
 import { Acceptor, type Result } from "./result.js";
 import { Sink } from "./sink.js";
 import { HoldState } from "./v1/hold_pb.js";
-import { type Call, CallSchema, MediateService, ResultSchema, type Rule, Status, Verdict } from "./v1/mediate_pb.js";
+import {
+  type Call,
+  CallSchema,
+  MediateService,
+  type Result as Reply,
+  ResultSchema,
+  type Rule,
+  type SignedCall,
+  Status,
+  Verdict,
+} from "./v1/mediate_pb.js";
 
 const { executeStream, explain, getResult, listRules, waitHold } = MediateService.method;
 
@@ -58,14 +68,12 @@ export class Client {
     const [stdout, stderr] = [new Sink(options.stdout), new Sink(options.stderr)];
     const streams: Streams = { source: sourceOf(command, options), stdout, stderr, onStart: options.onStart };
     const reply = await within([options.signal, this.#closed.signal], options.timeoutMs, async (signal) => {
-      for (let waitUntil = 0; ; ) {
-        const reply = await this.#link.persist(
-          executeStream,
-          call,
-          signal,
-          (signed) => new Exchange(this.#link.channel, streams).run(signed, signal),
-          waitUntil,
-        );
+      const attempt = async (signed: SignedCall): Promise<Reply> => {
+        await this.#acceptor.prepare(signal);
+        return new Exchange(this.#link.channel, streams).run(signed, signal);
+      };
+      for (let waitUntil = 0; ;) {
+        const reply = await this.#link.persist(executeStream, call, signal, attempt, waitUntil);
         if (reply.reason === "stdin_not_signed" && streams.source) {
           command.stdin = await unlessAborted(readAll(streams.source), signal);
           [command.stdinFollows, streams.source] = [false, undefined];
@@ -87,7 +95,13 @@ export class Client {
   async explain(argv: readonly string[], options: CommandOptions = {}): Promise<Explanation> {
     const call = create(CallSchema, { command: commandOf(argv, options) });
     const { verdict, rule, consequence, reason, detail } = await this.#ask(explain, call, options.signal);
-    return { verdict: verdict === Verdict.RUN ? "run" : verdict === Verdict.HOLD ? "hold" : "refuse", rule, consequence, reason, detail };
+    return {
+      verdict: verdict === Verdict.RUN ? "run" : verdict === Verdict.HOLD ? "hold" : "refuse",
+      rule,
+      consequence,
+      reason,
+      detail,
+    };
   }
 
   /** Lists the rules that the agent may use. */
@@ -110,7 +124,8 @@ export class Client {
         const { refusal, state, detail } = await this.#ask(waitHold, create(CallSchema, { holdId }), signal, Infinity);
         if (refusal) throw new RefusedError(refusal.reason, refusal.detail);
         if (state === HoldState.DENIED) throw new RefusedError("approval_denied", detail);
-        if (state === HoldState.EXPIRED) throw new RefusedError("hold_expired", `hold ${holdId} has expired; repeat the command to ask again`);
+        if (state === HoldState.EXPIRED)
+          throw new RefusedError("hold_expired", `hold ${holdId} has expired; repeat the command to ask again`);
         return true;
       } catch (error) {
         if (signal.aborted && !options.signal?.aborted) return false;
@@ -143,7 +158,8 @@ export class Client {
         method,
         call,
         signal,
-        (signed) => this.#link.channel.unary<In, Out>(method, { call: signed } as unknown as MessageInitShape<In>, signal),
+        (signed) =>
+          this.#link.channel.unary<In, Out>(method, { call: signed } as unknown as MessageInitShape<In>, signal),
         notBefore,
       ),
     );

@@ -7,7 +7,7 @@ import { type HeldError, RefusedError } from "./errors.js";
 import { MAX_CALL_BYTES } from "./identity.js";
 import { type Command, CommandSchema } from "./v1/mediate_pb.js";
 
-const CHUNK = 64 << 10;
+export const CHUNK = 64 << 10;
 const MAX_SIGNED_INPUT = 3 << 20; // leaves room in a call for all else
 
 export type Source = AsyncIterable<Uint8Array | string> | Iterable<Uint8Array | string>;
@@ -59,10 +59,14 @@ export interface RunningCommand {
 }
 
 export function commandOf(argv: readonly string[], options: CommandOptions): Command {
-  if (typeof argv === "string") throw new TypeError("argv is an array of the program and its arguments, since no shell reads it");
+  if (typeof argv === "string")
+    throw new TypeError("argv is an array of the program and its arguments, since no shell reads it");
   const directory = resolve(options.cwd ?? "");
   if ([...argv, directory].some((text) => /\p{Surrogate}/u.test(text))) {
-    throw new RefusedError("malformed_request", "an argument or the directory is not Unicode; pass such data as input or in a file");
+    throw new RefusedError(
+      "malformed_request",
+      "an argument or the directory is not Unicode; pass such data as input or in a file",
+    );
   }
   const { capability, consequence, envNames = [], input } = options;
   const stdin = typeof input === "string" ? Buffer.from(input) : input;

@@ -79,7 +79,12 @@ function checkSignature(record: Members, keys: KeyObject[]): void {
   if (signature === null) {
     throw new UnverifiedError("missing_signature", "the record is not signed; ask the guard for a signed one");
   }
-  if (isObject(signature) && Object.keys(signature).length === 2 && typeof signature.key_id === "string" && typeof signature.sig === "string") {
+  if (
+    isObject(signature) &&
+    Object.keys(signature).length === 2 &&
+    typeof signature.key_id === "string" &&
+    typeof signature.sig === "string"
+  ) {
     const [signed, raw] = [signedForm(record), Buffer.from(signature.sig, "base64")];
     if (keys.some((key) => verify(null, signed, key, raw))) return;
   }

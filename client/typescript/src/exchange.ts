@@ -5,10 +5,16 @@ import type { ClientDuplexStream } from "@grpc/grpc-js";
 
 import { unlessAborted } from "./abort.js";
 import type { Channel } from "./channel.js";
-import { chunks, type RunningCommand, type RunOptions, SIGNALS, type Source } from "./command.js";
+import { CHUNK, chunks, type RunningCommand, type RunOptions, SIGNALS, type Source } from "./command.js";
 import { GuardError } from "./errors.js";
 import type { Sink } from "./sink.js";
-import { type ExecuteStreamRequestSchema, type ExecuteStreamResponse, MediateService, type Result, type SignedCall } from "./v1/mediate_pb.js";
+import {
+  type ExecuteStreamRequestSchema,
+  type ExecuteStreamResponse,
+  MediateService,
+  type Result,
+  type SignedCall,
+} from "./v1/mediate_pb.js";
 
 type Request = MessageInitShape<typeof ExecuteStreamRequestSchema>;
 
@@ -26,6 +32,8 @@ export class Exchange {
   readonly #stream: ClientDuplexStream<Request, ExecuteStreamResponse>;
   readonly #inputFailed = new AbortController();
   #untaken = 0;
+  #waiting: Uint8Array[] = [];
+  #waitingBytes = 0;
   #wake?: () => void;
   #reading?: Source;
   #ended = false;
@@ -66,11 +74,13 @@ export class Exchange {
           break;
         case "stdinTaken":
           this.#untaken--;
+          this.#flush();
           this.#wake?.();
           break;
         case "stdout":
         case "stderr":
-          if (!(await this.streams[event.case].deliver(event.value))) this.#send({ case: `${event.case}Closed`, value: true });
+          if (!(await this.streams[event.case].deliver(event.value)))
+            this.#send({ case: `${event.case}Closed`, value: true });
       }
     }
     throw new GuardError("the guard ended the stream without a result");
@@ -80,7 +90,8 @@ export class Exchange {
     return {
       pid,
       kill: (signal = "SIGTERM") => {
-        if (!SIGNALS.includes(signal)) throw new TypeError(`the guard does not pass on ${signal}; send one of ${SIGNALS.join(", ")}`);
+        if (!SIGNALS.includes(signal))
+          throw new TypeError(`the guard does not pass on ${signal}; send one of ${SIGNALS.join(", ")}`);
         this.#send({ case: "signal", value: signal.slice("SIG".length) });
       },
     };
@@ -90,14 +101,28 @@ export class Exchange {
     this.#reading = source;
     try {
       for await (const chunk of chunks(source)) {
-        if (this.#untaken >= STDIN_AHEAD && !this.#ended) await new Promise<void>((resolve) => (this.#wake = resolve));
+        this.#waiting.push(chunk);
+        this.#waitingBytes += chunk.length;
+        this.#flush();
+        await this.#drain(CHUNK);
         if (this.#ended) return;
-        this.#untaken++;
-        this.#send({ case: "stdin", value: chunk });
       }
+      await this.#drain(0);
       this.#send({ case: "stdinEnd", value: true });
     } catch (error) {
       this.#inputFailed.abort(error); // the command must not take this for the end of its input
     }
+  }
+
+  /** Small pieces of input that have had to wait go as one message. */
+  #flush(): void {
+    if (this.#waitingBytes === 0 || this.#untaken >= STDIN_AHEAD) return;
+    this.#send({ case: "stdin", value: Buffer.concat(this.#waiting) });
+    [this.#waiting, this.#waitingBytes] = [[], 0];
+    this.#untaken++;
+  }
+
+  async #drain(limit: number): Promise<void> {
+    while (this.#waitingBytes > limit && !this.#ended) await new Promise<void>((resolve) => (this.#wake = resolve));
   }
 }

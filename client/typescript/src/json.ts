@@ -6,7 +6,8 @@ export type Members = Record<string, unknown>;
 export function parse(data: string | Uint8Array): Members {
   let value: unknown, written: string, read: string;
   try {
-    const text = typeof data === "string" ? data : new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(data);
+    const text =
+      typeof data === "string" ? data : new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(data);
     value = JSON.parse(text);
     written = withoutStrings(text);
     read = withoutStrings(canonical(value));
@@ -36,5 +37,8 @@ export function canonical(value: unknown): string {
     const members = Object.keys(value).sort();
     return `{${members.map((name) => `${canonical(name)}:${canonical(value[name])}`).join(",")}}`;
   }
-  return JSON.stringify(value).replace(/[\u007f-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return JSON.stringify(value).replace(
+    /[\u007f-\uffff]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }

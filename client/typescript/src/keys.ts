@@ -10,7 +10,11 @@ const FIELD = 2n ** 255n - 19n;
 const PKCS8_PREFIX = Buffer.from("302e020100300506032b657004220420", "hex"); // RFC 8410
 
 export function privateKey(text: string): KeyObject {
-  return createPrivateKey({ key: Buffer.concat([PKCS8_PREFIX, keyBytes(text, "Private")]), format: "der", type: "pkcs8" });
+  return createPrivateKey({
+    key: Buffer.concat([PKCS8_PREFIX, keyBytes(text, "Private")]),
+    format: "der",
+    type: "pkcs8",
+  });
 }
 
 export function publicKey(text: string): KeyObject {
@@ -18,7 +22,9 @@ export function publicKey(text: string): KeyObject {
   const y = BigInt(`0x${Buffer.from(raw).reverse().toString("hex")}`) % 2n ** 255n;
   // The factors vanish for the points of order 4, of orders 1 and 2, and of order 8.
   if (y >= FIELD || (y * (y ** 2n - 1n) * (121665n * y ** 4n - 243332n * y ** 2n + 121666n)) % FIELD === 0n) {
-    throw new IdentityError("anyone could sign for this public key; give the .pub file that `genesisguard keygen` wrote");
+    throw new IdentityError(
+      "anyone could sign for this public key; give the .pub file that `genesisguard keygen` wrote",
+    );
   }
   return createPublicKey({ key: { kty: "OKP", crv: "Ed25519", x: raw.toString("base64url") }, format: "jwk" });
 }

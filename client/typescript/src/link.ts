@@ -42,7 +42,7 @@ export class Link {
     attempt: (signed: SignedCall) => Promise<T>,
     notBefore = 0,
   ): Promise<T> {
-    for (let sent = false, giveUp = 0; ; ) {
+    for (let sent = false, giveUp = 0; ;) {
       signal.throwIfAborted();
       const began = performance.now();
       // gRPC does not tell whether a failed call left the process, so the socket is tried first.
@@ -63,7 +63,9 @@ export class Link {
       }
       if (performance.now() > Math.max(notBefore, giveUp)) {
         if (sent && call.requestId) throw new LostError(call.requestId);
-        throw new UnreachableError(`the guard is unreachable (${fault}); start it, or name its socket in GENESISGUARD_SOCKET`);
+        throw new UnreachableError(
+          `the guard is unreachable (${fault}); start it, or name its socket in GENESISGUARD_SOCKET`,
+        );
       }
       await sleep(PAUSE_MS);
     }

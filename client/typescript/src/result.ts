@@ -39,6 +39,13 @@ export class Acceptor {
     this.#keys = publicKeys(pinned ?? []);
   }
 
+  /** Asks for the keys before the first command: a guard that is stopping leaves after its last reply. */
+  async prepare(signal: AbortSignal): Promise<void> {
+    if (this.#keys.length === 0 && this.pinned === undefined)
+      await this.#fetchKeys(false, signal).catch(() => undefined);
+    signal.throwIfAborted();
+  }
+
   async accept(call: Call, reply: Reply, sinks: { stdout: Sink; stderr: Sink }): Promise<Result> {
     const ran = reply.status === Status.RAN;
     if (reply.status === Status.HELD) throw new HeldError(reply.holdId, reply.detail);
@@ -47,13 +54,16 @@ export class Acceptor {
       new UnverifiedError(reason, `request ${call.requestId} may have run: ${detail}`);
 
     const evidence = await this.#verify(reply).catch((error: unknown) => {
-      throw error instanceof UnverifiedError ? unverified(error.reason, error.detail) : unverified("key_unavailable", messageOf(error));
+      throw error instanceof UnverifiedError
+        ? unverified(error.reason, error.detail)
+        : unverified("key_unavailable", messageOf(error));
     });
     const mismatch = mismatchWith(call, evidence, ran);
     if (mismatch) throw unverified("reply_mismatch", mismatch);
     const stdout = await sinks.stdout.finish(reply.stdout, evidence.record.stdout, reply.replayed);
     const stderr = await sinks.stderr.finish(reply.stderr, evidence.record.stderr, reply.replayed);
-    if (!stdout.agrees || !stderr.agrees) throw unverified("reply_mismatch", "the output is not what the record describes");
+    if (!stdout.agrees || !stderr.agrees)
+      throw unverified("reply_mismatch", "the output is not what the record describes");
 
     const result: Result = {
       exitCode: evidence.record.exit_code ?? -1,
@@ -76,24 +86,30 @@ export class Acceptor {
     return result;
   }
 
-  /** Asks the guard for its keys at first, and again in case they have been rotated. */
+  /** Asks the guard for its keys again, in case they have been rotated. */
   async #verify({ recordJson, receiptJson }: Reply): Promise<Evidence> {
     try {
       return verifyBoth(recordJson, receiptJson || undefined, this.#keys);
     } catch (error) {
       if (this.pinned !== undefined) throw error;
     }
-    const reply = await within([], this.link.patienceMs, (signal) =>
-      this.link.channel.unary(VerifyService.method.getPublicKey, {}, signal, true),
+    await this.#fetchKeys(true);
+    return verifyBoth(recordJson, receiptJson || undefined, this.#keys);
+  }
+
+  async #fetchKeys(waitForReady: boolean, caller?: AbortSignal): Promise<void> {
+    const reply = await within([caller], this.link.patienceMs, (signal) =>
+      this.link.channel.unary(VerifyService.method.getPublicKey, {}, signal, waitForReady),
     );
     this.#keys = [reply.publicKey, ...reply.earlierKeys].map(publicKey);
-    return verifyBoth(recordJson, receiptJson || undefined, this.#keys);
   }
 }
 
 function mismatchWith(call: Call, { record, receipt }: Evidence, ran: boolean): string | undefined {
-  if (record.request_id !== call.requestId || record.agent_sovereign_id !== call.agentId) return "the record is of another request";
+  if (record.request_id !== call.requestId || record.agent_sovereign_id !== call.agentId)
+    return "the record is of another request";
   if (call.command && !isDeepStrictEqual(record.argv, call.command.argv)) return "the record is of another command";
-  if (ran !== (record.outcome === "exited") || (ran && !receipt)) return "the record has another outcome than the reply";
+  if (ran !== (record.outcome === "exited") || (ran && !receipt))
+    return "the record has another outcome than the reply";
   return undefined;
 }

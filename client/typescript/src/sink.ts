@@ -34,14 +34,22 @@ export class Sink {
    * Takes what a reply holds beyond what was streamed, and compares the whole with the record.
    * A stored result may hold only the beginning of the output, which no digest covers.
    */
-  async finish(inReply: Uint8Array, recorded: OutputDigest, replayed: boolean): Promise<{ bytes: Buffer; truncated: boolean; agrees: boolean }> {
+  async finish(
+    inReply: Uint8Array,
+    recorded: OutputDigest,
+    replayed: boolean,
+  ): Promise<{ bytes: Buffer; truncated: boolean; agrees: boolean }> {
     await this.deliver(inReply.subarray(this.#received));
     const bytes = Buffer.concat(this.#kept);
     if (replayed && this.#received !== recorded.bytes) {
       return { bytes, truncated: true, agrees: this.#received < recorded.bytes || !recorded.sha256 };
     }
     const neverRecorded = !recorded.sha256 && this.#received === 0;
-    return { bytes, truncated: this.#broken || recorded.truncated, agrees: neverRecorded || this.#hash.digest("hex") === recorded.sha256 };
+    return {
+      bytes,
+      truncated: this.#broken || recorded.truncated,
+      agrees: neverRecorded || this.#hash.digest("hex") === recorded.sha256,
+    };
   }
 }
 

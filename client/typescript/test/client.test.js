@@ -1,7 +1,16 @@
 // What is particular to Node. client/scenarios runs this in the workspace of a real guard.
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { chmodSync, cpSync, createReadStream, createWriteStream, existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  cpSync,
+  createReadStream,
+  createWriteStream,
+  existsSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { env } from "node:process";
 import { PassThrough } from "node:stream";
 import { finished } from "node:stream/promises";
@@ -17,7 +26,10 @@ const timeout = 60_000;
 test("bytes, large input and check", async () => {
   const input = Buffer.alloc(5_000_000, 0xff);
   assert.ok((await guard.run(sh("cat"), { input })).stdoutBytes.equals(input));
-  await assert.rejects(guard.run(sh("echo why >&2; exit 2"), { check: true }), (e) => e instanceof ExitError && e.result.stderr === "why\n");
+  await assert.rejects(
+    guard.run(sh("echo why >&2; exit 2"), { check: true }),
+    (e) => e instanceof ExitError && e.result.stderr === "why\n",
+  );
 });
 
 test("file streams", async () => {
@@ -58,12 +70,16 @@ for (const how of ["abort", "close", "throw"]) {
 }
 
 test("nothing runs under a signal that has aborted", async () => {
-  await assert.rejects(guard.run(sh("true"), { signal: AbortSignal.abort(), requestId: "never" }), { name: "AbortError" });
+  await assert.rejects(guard.run(sh("true"), { signal: AbortSignal.abort(), requestId: "never" }), {
+    name: "AbortError",
+  });
   await assert.rejects(guard.result("never"), { reason: "request_not_found" });
 });
 
 test("a time-out ends a wait without end", async () => {
-  await assert.rejects(guard.run(sh("true"), { consequence: "recoverable", waitMs: Infinity, timeoutMs: 200 }), { name: "TimeoutError" });
+  await assert.rejects(guard.run(sh("true"), { consequence: "recoverable", waitMs: Infinity, timeoutMs: 200 }), {
+    name: "TimeoutError",
+  });
 });
 
 test("stored output that is short is an error", async () => {

@@ -69,7 +69,12 @@ const operations = {
   dial(call) {
     client?.close();
     const identity = call.callback ? async () => readCredentials(call.identity) : call.identity;
-    client = new Client({ socket: call.socket, identity, guardKeys: call.key || undefined, patienceMs: call.patience * 1000 });
+    client = new Client({
+      socket: call.socket,
+      identity,
+      guardKeys: call.key || undefined,
+      patienceMs: call.patience * 1000,
+    });
   },
   run: async (call, streamed) => describe(await client.run(call.argv, options(call, streamed)), streamed),
   result: async (call) => describe(await client.result(call.request_id), []),

@@ -56,6 +56,7 @@ class Core:
         source, deadline, wait_until = source_of(call.command, options), deadline_in(options.get("timeout")), 0.0
 
         async def attempt(signed: pb.SignedCall) -> pb.Result:
+            await self._acceptor.prepare()
             return await Exchange(self._link, source, output, deadline).run(signed, options.get("on_start"))
 
         while True:

@@ -1,3 +1,4 @@
+import contextlib
 import subprocess
 from typing import Any, AnyStr
 
@@ -37,6 +38,12 @@ class Acceptor:
         self._link, self._pinned = link, pinned is not None
         self._keys = [] if pinned is None else public_keys(pinned)
 
+    async def prepare(self) -> None:
+        """Asks for the keys before the first command: a guard that is stopping leaves after its last reply."""
+        if not self._keys and not self._pinned:
+            with contextlib.suppress(UnverifiedError):
+                self._keys = await self._fetch_keys(wait=False)
+
     async def accept(
         self, call: pb.Call, reply: pb.Result, output: tuple[Sink, Sink], encoding: str | None, errors: str | None
     ) -> Result[Any]:
@@ -67,20 +74,20 @@ class Acceptor:
         return result
 
     async def _verify(self, reply: pb.Result) -> tuple[Record, Receipt | None]:
-        """Asks the guard for its keys at first, and again in case they have been rotated."""
+        """Asks the guard for its keys again, in case they have been rotated."""
         try:
             return verify_both(reply.record_json, reply.receipt_json or None, self._keys)
         except UnverifiedError:
             if self._pinned:
                 raise
-        self._keys = await self._fetch_keys()
+        self._keys = await self._fetch_keys(wait=True)
         return verify_both(reply.record_json, reply.receipt_json or None, self._keys)
 
-    async def _fetch_keys(self) -> list[Ed25519PublicKey]:
+    async def _fetch_keys(self, wait: bool) -> list[Ed25519PublicKey]:
         ask = VerifyServiceStub(self._link.channel).GetPublicKey
         try:
             reply = await self._link.runtime.settle(
-                ask(GetPublicKeyRequest(), timeout=self._link.patience, wait_for_ready=True)
+                ask(GetPublicKeyRequest(), timeout=self._link.patience, wait_for_ready=wait)
             )
         except RpcError as error:
             raise UnverifiedError("key_unavailable", f"the guard's key cannot be had: {error.details()}") from None

@@ -3,13 +3,12 @@ from collections.abc import Callable
 
 from ._command import Source
 from ._errors import GuardError
-from ._input import chunks
+from ._input import Feeder
 from ._link import Link, remaining
 from ._output import Sink
 from ._runtime import Mailbox
 from .v1 import mediate_pb2 as pb
 
-_STDIN_AHEAD = 8  # more would make a signal wait behind input that the command has not read
 _SIGNALS = ("HUP", "INT", "QUIT", "KILL", "USR1", "USR2", "PIPE", "TERM")
 
 
@@ -33,11 +32,11 @@ class Exchange:
     def __init__(self, link: Link, source: Source | None, output: tuple[Sink, Sink], deadline: float | None) -> None:
         self._runtime, self._source = link.runtime, source
         self._stdout, self._stderr = output
-        self._requests, self._credits = link.runtime.mailbox(), link.runtime.mailbox()
+        self._requests = link.runtime.mailbox()
+        self._feeder = Feeder(link.runtime, self._requests)
         self._stream = link.runtime.stream(link.mediate.ExecuteStream, self._requests, remaining(deadline))
         self._input_error: Exception | None = None
         self._stop_input: Callable[[], object] = lambda: None
-        self._ended = False
 
     async def run(self, call: pb.SignedCall, on_start: Callable[[Process], object] | None) -> pb.Result:
         self._requests.put(pb.ExecuteStreamRequest(call=call))
@@ -52,10 +51,9 @@ class Exchange:
                 raise self._input_error from None
             raise
         finally:
-            self._ended = True
             self._stream.cancel()  # before the requests end, or the command would see the end of its input
             self._requests.put(None)
-            self._credits.put(None)
+            self._feeder.stop()
             self._stop_input()
 
     async def _handle(self, message: pb.ExecuteStreamResponse, on_start: Callable[[Process], object] | None) -> None:
@@ -66,23 +64,15 @@ class Exchange:
                 if on_start:
                     await self._runtime.settle(on_start(Process(message.started.pid, self._requests)))
             case "stdin_taken":
-                self._credits.put(None)
+                self._feeder.taken()
             case "stdout" if not await self._stdout.deliver(message.stdout):
                 self._requests.put(pb.ExecuteStreamRequest(stdout_closed=True))
             case "stderr" if not await self._stderr.deliver(message.stderr):
                 self._requests.put(pb.ExecuteStreamRequest(stderr_closed=True))
 
     async def _forward(self, source: Source) -> None:
-        for _ in range(_STDIN_AHEAD):
-            self._credits.put(None)
         try:
-            async for chunk in chunks(self._runtime, source):
-                await self._credits.get()
-                if self._ended:
-                    return
-                self._requests.put(pb.ExecuteStreamRequest(stdin=chunk))
+            await self._feeder.feed(source)
         except Exception as error:  # the command must not take this for the end of its input
             self._input_error = error
             self._stream.cancel()
-        else:
-            self._requests.put(pb.ExecuteStreamRequest(stdin_end=True))
