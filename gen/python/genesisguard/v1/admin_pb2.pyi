@@ -1,4 +1,5 @@
 from genesisguard.v1 import hold_pb2 as _hold_pb2
+from genesisguard.v1 import log_pb2 as _log_pb2
 from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
@@ -284,3 +285,79 @@ class RegisterConfinementResponse(_message.Message):
     REPORTER_TOKEN_FIELD_NUMBER: _ClassVar[int]
     reporter_token: str
     def __init__(self, reporter_token: _Optional[str] = ...) -> None: ...
+
+class ListLogRequest(_message.Message):
+    __slots__ = ("filter", "newest_first", "page_size", "page_token")
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    NEWEST_FIRST_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    filter: _log_pb2.LogFilter
+    newest_first: bool
+    page_size: int
+    page_token: str
+    def __init__(self, filter: _Optional[_Union[_log_pb2.LogFilter, _Mapping]] = ..., newest_first: bool = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListLogResponse(_message.Message):
+    __slots__ = ("entries", "next_page_token", "log_size", "pruned")
+    ENTRIES_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    LOG_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PRUNED_FIELD_NUMBER: _ClassVar[int]
+    entries: _containers.RepeatedCompositeFieldContainer[_log_pb2.LogEntry]
+    next_page_token: str
+    log_size: int
+    pruned: int
+    def __init__(self, entries: _Optional[_Iterable[_Union[_log_pb2.LogEntry, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., log_size: _Optional[int] = ..., pruned: _Optional[int] = ...) -> None: ...
+
+class WatchLogRequest(_message.Message):
+    __slots__ = ("filter",)
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    filter: _log_pb2.LogFilter
+    def __init__(self, filter: _Optional[_Union[_log_pb2.LogFilter, _Mapping]] = ...) -> None: ...
+
+class WatchLogResponse(_message.Message):
+    __slots__ = ("entry",)
+    ENTRY_FIELD_NUMBER: _ClassVar[int]
+    entry: _log_pb2.LogEntry
+    def __init__(self, entry: _Optional[_Union[_log_pb2.LogEntry, _Mapping]] = ...) -> None: ...
+
+class ExportLogRequest(_message.Message):
+    __slots__ = ("first_index",)
+    FIRST_INDEX_FIELD_NUMBER: _ClassVar[int]
+    first_index: int
+    def __init__(self, first_index: _Optional[int] = ...) -> None: ...
+
+class ExportLogResponse(_message.Message):
+    __slots__ = ("data",)
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    data: bytes
+    def __init__(self, data: _Optional[bytes] = ...) -> None: ...
+
+class PruneLogRequest(_message.Message):
+    __slots__ = ("checkpoint", "before")
+    CHECKPOINT_FIELD_NUMBER: _ClassVar[int]
+    BEFORE_FIELD_NUMBER: _ClassVar[int]
+    checkpoint: str
+    before: _timestamp_pb2.Timestamp
+    def __init__(self, checkpoint: _Optional[str] = ..., before: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class PruneLogResponse(_message.Message):
+    __slots__ = ("dropped", "first_kept", "stopped_at_running")
+    DROPPED_FIELD_NUMBER: _ClassVar[int]
+    FIRST_KEPT_FIELD_NUMBER: _ClassVar[int]
+    STOPPED_AT_RUNNING_FIELD_NUMBER: _ClassVar[int]
+    dropped: int
+    first_kept: int
+    stopped_at_running: bool
+    def __init__(self, dropped: _Optional[int] = ..., first_kept: _Optional[int] = ..., stopped_at_running: bool = ...) -> None: ...
+
+class BackupRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class BackupResponse(_message.Message):
+    __slots__ = ("data",)
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    data: bytes
+    def __init__(self, data: _Optional[bytes] = ...) -> None: ...

@@ -111,6 +111,31 @@ class AdminServiceStub(object):
                 request_serializer=genesisguard_dot_v1_dot_admin__pb2.RegisterConfinementRequest.SerializeToString,
                 response_deserializer=genesisguard_dot_v1_dot_admin__pb2.RegisterConfinementResponse.FromString,
                 _registered_method=True)
+        self.ListLog = channel.unary_unary(
+                '/genesisguard.v1.AdminService/ListLog',
+                request_serializer=genesisguard_dot_v1_dot_admin__pb2.ListLogRequest.SerializeToString,
+                response_deserializer=genesisguard_dot_v1_dot_admin__pb2.ListLogResponse.FromString,
+                _registered_method=True)
+        self.WatchLog = channel.unary_stream(
+                '/genesisguard.v1.AdminService/WatchLog',
+                request_serializer=genesisguard_dot_v1_dot_admin__pb2.WatchLogRequest.SerializeToString,
+                response_deserializer=genesisguard_dot_v1_dot_admin__pb2.WatchLogResponse.FromString,
+                _registered_method=True)
+        self.ExportLog = channel.unary_stream(
+                '/genesisguard.v1.AdminService/ExportLog',
+                request_serializer=genesisguard_dot_v1_dot_admin__pb2.ExportLogRequest.SerializeToString,
+                response_deserializer=genesisguard_dot_v1_dot_admin__pb2.ExportLogResponse.FromString,
+                _registered_method=True)
+        self.PruneLog = channel.unary_unary(
+                '/genesisguard.v1.AdminService/PruneLog',
+                request_serializer=genesisguard_dot_v1_dot_admin__pb2.PruneLogRequest.SerializeToString,
+                response_deserializer=genesisguard_dot_v1_dot_admin__pb2.PruneLogResponse.FromString,
+                _registered_method=True)
+        self.Backup = channel.unary_stream(
+                '/genesisguard.v1.AdminService/Backup',
+                request_serializer=genesisguard_dot_v1_dot_admin__pb2.BackupRequest.SerializeToString,
+                response_deserializer=genesisguard_dot_v1_dot_admin__pb2.BackupResponse.FromString,
+                _registered_method=True)
 
 
 class AdminServiceServicer(object):
@@ -224,6 +249,41 @@ class AdminServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListLog(self, request, context):
+        """ListLog lists entries of the log. Needs audit.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WatchLog(self, request, context):
+        """WatchLog sends the entries that there are, and then each new one. Needs audit.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportLog(self, request, context):
+        """ExportLog sends the log as JSON Lines that verify offline. Needs audit.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PruneLog(self, request, context):
+        """PruneLog drops entries that an export holds, and keeps their hashes. Needs audit and operate.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Backup(self, request, context):
+        """Backup sends the state file as of one moment. Needs audit.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_AdminServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -301,6 +361,31 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.RegisterConfinement,
                     request_deserializer=genesisguard_dot_v1_dot_admin__pb2.RegisterConfinementRequest.FromString,
                     response_serializer=genesisguard_dot_v1_dot_admin__pb2.RegisterConfinementResponse.SerializeToString,
+            ),
+            'ListLog': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListLog,
+                    request_deserializer=genesisguard_dot_v1_dot_admin__pb2.ListLogRequest.FromString,
+                    response_serializer=genesisguard_dot_v1_dot_admin__pb2.ListLogResponse.SerializeToString,
+            ),
+            'WatchLog': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchLog,
+                    request_deserializer=genesisguard_dot_v1_dot_admin__pb2.WatchLogRequest.FromString,
+                    response_serializer=genesisguard_dot_v1_dot_admin__pb2.WatchLogResponse.SerializeToString,
+            ),
+            'ExportLog': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportLog,
+                    request_deserializer=genesisguard_dot_v1_dot_admin__pb2.ExportLogRequest.FromString,
+                    response_serializer=genesisguard_dot_v1_dot_admin__pb2.ExportLogResponse.SerializeToString,
+            ),
+            'PruneLog': grpc.unary_unary_rpc_method_handler(
+                    servicer.PruneLog,
+                    request_deserializer=genesisguard_dot_v1_dot_admin__pb2.PruneLogRequest.FromString,
+                    response_serializer=genesisguard_dot_v1_dot_admin__pb2.PruneLogResponse.SerializeToString,
+            ),
+            'Backup': grpc.unary_stream_rpc_method_handler(
+                    servicer.Backup,
+                    request_deserializer=genesisguard_dot_v1_dot_admin__pb2.BackupRequest.FromString,
+                    response_serializer=genesisguard_dot_v1_dot_admin__pb2.BackupResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -710,6 +795,141 @@ class AdminService(object):
             '/genesisguard.v1.AdminService/RegisterConfinement',
             genesisguard_dot_v1_dot_admin__pb2.RegisterConfinementRequest.SerializeToString,
             genesisguard_dot_v1_dot_admin__pb2.RegisterConfinementResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListLog(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/genesisguard.v1.AdminService/ListLog',
+            genesisguard_dot_v1_dot_admin__pb2.ListLogRequest.SerializeToString,
+            genesisguard_dot_v1_dot_admin__pb2.ListLogResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchLog(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/genesisguard.v1.AdminService/WatchLog',
+            genesisguard_dot_v1_dot_admin__pb2.WatchLogRequest.SerializeToString,
+            genesisguard_dot_v1_dot_admin__pb2.WatchLogResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportLog(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/genesisguard.v1.AdminService/ExportLog',
+            genesisguard_dot_v1_dot_admin__pb2.ExportLogRequest.SerializeToString,
+            genesisguard_dot_v1_dot_admin__pb2.ExportLogResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PruneLog(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/genesisguard.v1.AdminService/PruneLog',
+            genesisguard_dot_v1_dot_admin__pb2.PruneLogRequest.SerializeToString,
+            genesisguard_dot_v1_dot_admin__pb2.PruneLogResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Backup(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/genesisguard.v1.AdminService/Backup',
+            genesisguard_dot_v1_dot_admin__pb2.BackupRequest.SerializeToString,
+            genesisguard_dot_v1_dot_admin__pb2.BackupResponse.FromString,
             options,
             channel_credentials,
             insecure,

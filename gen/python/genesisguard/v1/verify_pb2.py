@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cgenesisguard/v1/verify.proto\x12\x0fgenesisguard.v1\"9\n\x14VerifyReceiptRequest\x12!\n\x0creceipt_json\x18\x01 \x01(\tR\x0breceiptJson\"]\n\x15VerifyReceiptResponse\x12\x14\n\x05valid\x18\x01 \x01(\x08R\x05valid\x12\x16\n\x06reason\x18\x02 \x01(\tR\x06reason\x12\x16\n\x06\x64\x65tail\x18\x03 \x01(\tR\x06\x64\x65tail\"Y\n\x13VerifyRecordRequest\x12\x1f\n\x0brecord_json\x18\x01 \x01(\tR\nrecordJson\x12!\n\x0creceipt_json\x18\x02 \x01(\tR\x0breceiptJson\"\\\n\x14VerifyRecordResponse\x12\x14\n\x05valid\x18\x01 \x01(\x08R\x05valid\x12\x16\n\x06reason\x18\x02 \x01(\tR\x06reason\x12\x16\n\x06\x64\x65tail\x18\x03 \x01(\tR\x06\x64\x65tail\"\x15\n\x13GetPublicKeyRequest\"s\n\x14GetPublicKeyResponse\x12\x19\n\x08guard_id\x18\x01 \x01(\tR\x07guardId\x12\x1d\n\npublic_key\x18\x02 \x01(\tR\tpublicKey\x12!\n\x0c\x65\x61rlier_keys\x18\x03 \x03(\tR\x0b\x65\x61rlierKeys2\xa9\x02\n\rVerifyService\x12^\n\rVerifyReceipt\x12%.genesisguard.v1.VerifyReceiptRequest\x1a&.genesisguard.v1.VerifyReceiptResponse\x12[\n\x0cVerifyRecord\x12$.genesisguard.v1.VerifyRecordRequest\x1a%.genesisguard.v1.VerifyRecordResponse\x12[\n\x0cGetPublicKey\x12$.genesisguard.v1.GetPublicKeyRequest\x1a%.genesisguard.v1.GetPublicKeyResponseBMZKgithub.com/genesisguard/genesisguard/gen/go/genesisguard/v1;genesisguardv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cgenesisguard/v1/verify.proto\x12\x0fgenesisguard.v1\"9\n\x14VerifyReceiptRequest\x12!\n\x0creceipt_json\x18\x01 \x01(\tR\x0breceiptJson\"]\n\x15VerifyReceiptResponse\x12\x14\n\x05valid\x18\x01 \x01(\x08R\x05valid\x12\x16\n\x06reason\x18\x02 \x01(\tR\x06reason\x12\x16\n\x06\x64\x65tail\x18\x03 \x01(\tR\x06\x64\x65tail\"Y\n\x13VerifyRecordRequest\x12\x1f\n\x0brecord_json\x18\x01 \x01(\tR\nrecordJson\x12!\n\x0creceipt_json\x18\x02 \x01(\tR\x0breceiptJson\"\\\n\x14VerifyRecordResponse\x12\x14\n\x05valid\x18\x01 \x01(\x08R\x05valid\x12\x16\n\x06reason\x18\x02 \x01(\tR\x06reason\x12\x16\n\x06\x64\x65tail\x18\x03 \x01(\tR\x06\x64\x65tail\"\x15\n\x13GetPublicKeyRequest\"s\n\x14GetPublicKeyResponse\x12\x19\n\x08guard_id\x18\x01 \x01(\tR\x07guardId\x12\x1d\n\npublic_key\x18\x02 \x01(\tR\tpublicKey\x12!\n\x0c\x65\x61rlier_keys\x18\x03 \x03(\tR\x0b\x65\x61rlierKeys\"\x16\n\x14GetCheckpointRequest\"R\n\x15GetCheckpointResponse\x12\x1e\n\ncheckpoint\x18\x01 \x01(\tR\ncheckpoint\x12\x19\n\x08log_size\x18\x02 \x01(\x03R\x07logSize\"H\n\x15ProveInclusionRequest\x12\x14\n\x05index\x18\x01 \x01(\x03R\x05index\x12\x19\n\x08log_size\x18\x02 \x01(\x03R\x07logSize\"0\n\x16ProveInclusionResponse\x12\x16\n\x06hashes\x18\x01 \x03(\x0cR\x06hashes\"W\n\x17ProveConsistencyRequest\x12!\n\x0c\x65\x61rlier_size\x18\x01 \x01(\x03R\x0b\x65\x61rlierSize\x12\x19\n\x08log_size\x18\x02 \x01(\x03R\x07logSize\"2\n\x18ProveConsistencyResponse\x12\x16\n\x06hashes\x18\x01 \x03(\x0cR\x06hashes2\xd5\x04\n\rVerifyService\x12^\n\rVerifyReceipt\x12%.genesisguard.v1.VerifyReceiptRequest\x1a&.genesisguard.v1.VerifyReceiptResponse\x12[\n\x0cVerifyRecord\x12$.genesisguard.v1.VerifyRecordRequest\x1a%.genesisguard.v1.VerifyRecordResponse\x12[\n\x0cGetPublicKey\x12$.genesisguard.v1.GetPublicKeyRequest\x1a%.genesisguard.v1.GetPublicKeyResponse\x12^\n\rGetCheckpoint\x12%.genesisguard.v1.GetCheckpointRequest\x1a&.genesisguard.v1.GetCheckpointResponse\x12\x61\n\x0eProveInclusion\x12&.genesisguard.v1.ProveInclusionRequest\x1a\'.genesisguard.v1.ProveInclusionResponse\x12g\n\x10ProveConsistency\x12(.genesisguard.v1.ProveConsistencyRequest\x1a).genesisguard.v1.ProveConsistencyResponseBMZKgithub.com/genesisguard/genesisguard/gen/go/genesisguard/v1;genesisguardv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -44,6 +44,18 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETPUBLICKEYREQUEST']._serialized_end=409
   _globals['_GETPUBLICKEYRESPONSE']._serialized_start=411
   _globals['_GETPUBLICKEYRESPONSE']._serialized_end=526
-  _globals['_VERIFYSERVICE']._serialized_start=529
-  _globals['_VERIFYSERVICE']._serialized_end=826
+  _globals['_GETCHECKPOINTREQUEST']._serialized_start=528
+  _globals['_GETCHECKPOINTREQUEST']._serialized_end=550
+  _globals['_GETCHECKPOINTRESPONSE']._serialized_start=552
+  _globals['_GETCHECKPOINTRESPONSE']._serialized_end=634
+  _globals['_PROVEINCLUSIONREQUEST']._serialized_start=636
+  _globals['_PROVEINCLUSIONREQUEST']._serialized_end=708
+  _globals['_PROVEINCLUSIONRESPONSE']._serialized_start=710
+  _globals['_PROVEINCLUSIONRESPONSE']._serialized_end=758
+  _globals['_PROVECONSISTENCYREQUEST']._serialized_start=760
+  _globals['_PROVECONSISTENCYREQUEST']._serialized_end=847
+  _globals['_PROVECONSISTENCYRESPONSE']._serialized_start=849
+  _globals['_PROVECONSISTENCYRESPONSE']._serialized_end=899
+  _globals['_VERIFYSERVICE']._serialized_start=902
+  _globals['_VERIFYSERVICE']._serialized_end=1499
 # @@protoc_insertion_point(module_scope)

@@ -52,3 +52,43 @@ class GetPublicKeyResponse(_message.Message):
     public_key: str
     earlier_keys: _containers.RepeatedScalarFieldContainer[str]
     def __init__(self, guard_id: _Optional[str] = ..., public_key: _Optional[str] = ..., earlier_keys: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class GetCheckpointRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class GetCheckpointResponse(_message.Message):
+    __slots__ = ("checkpoint", "log_size")
+    CHECKPOINT_FIELD_NUMBER: _ClassVar[int]
+    LOG_SIZE_FIELD_NUMBER: _ClassVar[int]
+    checkpoint: str
+    log_size: int
+    def __init__(self, checkpoint: _Optional[str] = ..., log_size: _Optional[int] = ...) -> None: ...
+
+class ProveInclusionRequest(_message.Message):
+    __slots__ = ("index", "log_size")
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    LOG_SIZE_FIELD_NUMBER: _ClassVar[int]
+    index: int
+    log_size: int
+    def __init__(self, index: _Optional[int] = ..., log_size: _Optional[int] = ...) -> None: ...
+
+class ProveInclusionResponse(_message.Message):
+    __slots__ = ("hashes",)
+    HASHES_FIELD_NUMBER: _ClassVar[int]
+    hashes: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, hashes: _Optional[_Iterable[bytes]] = ...) -> None: ...
+
+class ProveConsistencyRequest(_message.Message):
+    __slots__ = ("earlier_size", "log_size")
+    EARLIER_SIZE_FIELD_NUMBER: _ClassVar[int]
+    LOG_SIZE_FIELD_NUMBER: _ClassVar[int]
+    earlier_size: int
+    log_size: int
+    def __init__(self, earlier_size: _Optional[int] = ..., log_size: _Optional[int] = ...) -> None: ...
+
+class ProveConsistencyResponse(_message.Message):
+    __slots__ = ("hashes",)
+    HASHES_FIELD_NUMBER: _ClassVar[int]
+    hashes: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, hashes: _Optional[_Iterable[bytes]] = ...) -> None: ...

@@ -50,6 +50,21 @@ class VerifyServiceStub(object):
                 request_serializer=genesisguard_dot_v1_dot_verify__pb2.GetPublicKeyRequest.SerializeToString,
                 response_deserializer=genesisguard_dot_v1_dot_verify__pb2.GetPublicKeyResponse.FromString,
                 _registered_method=True)
+        self.GetCheckpoint = channel.unary_unary(
+                '/genesisguard.v1.VerifyService/GetCheckpoint',
+                request_serializer=genesisguard_dot_v1_dot_verify__pb2.GetCheckpointRequest.SerializeToString,
+                response_deserializer=genesisguard_dot_v1_dot_verify__pb2.GetCheckpointResponse.FromString,
+                _registered_method=True)
+        self.ProveInclusion = channel.unary_unary(
+                '/genesisguard.v1.VerifyService/ProveInclusion',
+                request_serializer=genesisguard_dot_v1_dot_verify__pb2.ProveInclusionRequest.SerializeToString,
+                response_deserializer=genesisguard_dot_v1_dot_verify__pb2.ProveInclusionResponse.FromString,
+                _registered_method=True)
+        self.ProveConsistency = channel.unary_unary(
+                '/genesisguard.v1.VerifyService/ProveConsistency',
+                request_serializer=genesisguard_dot_v1_dot_verify__pb2.ProveConsistencyRequest.SerializeToString,
+                response_deserializer=genesisguard_dot_v1_dot_verify__pb2.ProveConsistencyResponse.FromString,
+                _registered_method=True)
 
 
 class VerifyServiceServicer(object):
@@ -77,6 +92,27 @@ class VerifyServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetCheckpoint(self, request, context):
+        """GetCheckpoint signs the log's size and root hash as they are now.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ProveInclusion(self, request, context):
+        """ProveInclusion proves that an entry, pruned or not, is in the log of a checkpoint.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ProveConsistency(self, request, context):
+        """ProveConsistency proves that the log of one checkpoint begins with that of an earlier one.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_VerifyServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -94,6 +130,21 @@ def add_VerifyServiceServicer_to_server(servicer, server):
                     servicer.GetPublicKey,
                     request_deserializer=genesisguard_dot_v1_dot_verify__pb2.GetPublicKeyRequest.FromString,
                     response_serializer=genesisguard_dot_v1_dot_verify__pb2.GetPublicKeyResponse.SerializeToString,
+            ),
+            'GetCheckpoint': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetCheckpoint,
+                    request_deserializer=genesisguard_dot_v1_dot_verify__pb2.GetCheckpointRequest.FromString,
+                    response_serializer=genesisguard_dot_v1_dot_verify__pb2.GetCheckpointResponse.SerializeToString,
+            ),
+            'ProveInclusion': grpc.unary_unary_rpc_method_handler(
+                    servicer.ProveInclusion,
+                    request_deserializer=genesisguard_dot_v1_dot_verify__pb2.ProveInclusionRequest.FromString,
+                    response_serializer=genesisguard_dot_v1_dot_verify__pb2.ProveInclusionResponse.SerializeToString,
+            ),
+            'ProveConsistency': grpc.unary_unary_rpc_method_handler(
+                    servicer.ProveConsistency,
+                    request_deserializer=genesisguard_dot_v1_dot_verify__pb2.ProveConsistencyRequest.FromString,
+                    response_serializer=genesisguard_dot_v1_dot_verify__pb2.ProveConsistencyResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -178,6 +229,87 @@ class VerifyService(object):
             '/genesisguard.v1.VerifyService/GetPublicKey',
             genesisguard_dot_v1_dot_verify__pb2.GetPublicKeyRequest.SerializeToString,
             genesisguard_dot_v1_dot_verify__pb2.GetPublicKeyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetCheckpoint(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/genesisguard.v1.VerifyService/GetCheckpoint',
+            genesisguard_dot_v1_dot_verify__pb2.GetCheckpointRequest.SerializeToString,
+            genesisguard_dot_v1_dot_verify__pb2.GetCheckpointResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ProveInclusion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/genesisguard.v1.VerifyService/ProveInclusion',
+            genesisguard_dot_v1_dot_verify__pb2.ProveInclusionRequest.SerializeToString,
+            genesisguard_dot_v1_dot_verify__pb2.ProveInclusionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ProveConsistency(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/genesisguard.v1.VerifyService/ProveConsistency',
+            genesisguard_dot_v1_dot_verify__pb2.ProveConsistencyRequest.SerializeToString,
+            genesisguard_dot_v1_dot_verify__pb2.ProveConsistencyResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -6,6 +6,8 @@ import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegen
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Grant, Hold, Values } from "./hold_pb.js";
 import { file_genesisguard_v1_hold } from "./hold_pb.js";
+import type { LogEntry, LogFilter } from "./log_pb.js";
+import { file_genesisguard_v1_log } from "./log_pb.js";
 import type { Duration, Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_duration, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
 import type { Message } from "@bufbuild/protobuf";
@@ -14,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file genesisguard/v1/admin.proto.
  */
 export const file_genesisguard_v1_admin: GenFile = /*@__PURE__*/
-  fileDesc("ChtnZW5lc2lzZ3VhcmQvdjEvYWRtaW4ucHJvdG8SD2dlbmVzaXNndWFyZC52MSJGChBMaXN0SG9sZHNSZXF1ZXN0EgsKA2FsbBgBIAEoCBIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJSChFMaXN0SG9sZHNSZXNwb25zZRIkCgVob2xkcxgBIAMoCzIVLmdlbmVzaXNndWFyZC52MS5Ib2xkEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSIcCg5HZXRIb2xkUmVxdWVzdBIKCgJpZBgBIAEoCSJFCg9HZXRIb2xkUmVzcG9uc2USIwoEaG9sZBgBIAEoCzIVLmdlbmVzaXNndWFyZC52MS5Ib2xkEg0KBXN0ZGluGAIgASgMIiIKEVdhdGNoSG9sZHNSZXF1ZXN0Eg0KBWFmdGVyGAEgASgEIkkKEldhdGNoSG9sZHNSZXNwb25zZRIjCgRob2xkGAEgASgLMhUuZ2VuZXNpc2d1YXJkLnYxLkhvbGQSDgoGY3Vyc29yGAIgASgEIm0KEkFwcHJvdmVIb2xkUmVxdWVzdBIKCgJpZBgBIAEoCRIrCghkdXJhdGlvbhgCIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIMCgR1c2VzGAMgASgDEhAKCGFueV9hcmdzGAQgASgIImEKE0FwcHJvdmVIb2xkUmVzcG9uc2USIwoEaG9sZBgBIAEoCzIVLmdlbmVzaXNndWFyZC52MS5Ib2xkEiUKBWdyYW50GAIgASgLMhYuZ2VuZXNpc2d1YXJkLnYxLkdyYW50Ii0KD0RlbnlIb2xkUmVxdWVzdBIKCgJpZBgBIAEoCRIOCgZyZWFzb24YAiABKAkiNwoQRGVueUhvbGRSZXNwb25zZRIjCgRob2xkGAEgASgLMhUuZ2VuZXNpc2d1YXJkLnYxLkhvbGQiOgoRTGlzdEdyYW50c1JlcXVlc3QSEQoJcGFnZV9zaXplGAEgASgFEhIKCnBhZ2VfdG9rZW4YAiABKAkiVQoSTGlzdEdyYW50c1Jlc3BvbnNlEiYKBmdyYW50cxgBIAMoCzIWLmdlbmVzaXNndWFyZC52MS5HcmFudBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAki7AEKD0FkZEdyYW50UmVxdWVzdBIQCghhZ2VudF9pZBgBIAEoCRIMCgRydWxlGAIgASgJEjgKBHBpbnMYAyADKAsyKi5nZW5lc2lzZ3VhcmQudjEuQWRkR3JhbnRSZXF1ZXN0LlBpbnNFbnRyeRIrCghkdXJhdGlvbhgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIMCgR1c2VzGAUgASgDGkQKCVBpbnNFbnRyeRILCgNrZXkYASABKAkSJgoFdmFsdWUYAiABKAsyFy5nZW5lc2lzZ3VhcmQudjEuVmFsdWVzOgI4ASI5ChBBZGRHcmFudFJlc3BvbnNlEiUKBWdyYW50GAEgASgLMhYuZ2VuZXNpc2d1YXJkLnYxLkdyYW50IiAKElJldm9rZUdyYW50UmVxdWVzdBIKCgJpZBgBIAEoCSIVChNSZXZva2VHcmFudFJlc3BvbnNlIoABCg1SZXZva2VSZXF1ZXN0EhIKCHRva2VuX2lkGAEgASgJSAASFQoLZGVjaXNpb25faWQYAiABKAlIABIWCgxhZ3JlZW1lbnRfaWQYAyABKAlIABISCghhZ2VudF9pZBgEIAEoCUgAEg4KBnJlYXNvbhgFIAEoCUIICgZ0YXJnZXQiKAoOUmV2b2tlUmVzcG9uc2USFgoOY29tbWFuZHNfZW5kZWQYASABKAUiHwoNRnJlZXplUmVxdWVzdBIOCgZyZWFzb24YASABKAkiKAoORnJlZXplUmVzcG9uc2USFgoOY29tbWFuZHNfZW5kZWQYASABKAUiEQoPVW5mcmVlemVSZXF1ZXN0IhIKEFVuZnJlZXplUmVzcG9uc2UiDwoNUmVsb2FkUmVxdWVzdCJICg5SZWxvYWRSZXNwb25zZRIVCg1wb2xpY3lfZGlnZXN0GAEgASgJEg0KBXJ1bGVzGAIgASgFEhAKCHdhcm5pbmdzGAMgAygJIhIKEEdldFN0YXR1c1JlcXVlc3Qi8AIKEUdldFN0YXR1c1Jlc3BvbnNlEhAKCGd1YXJkX2lkGAEgASgJEg8KB3ZlcnNpb24YAiABKAkSLgoKc3RhcnRlZF9hdBgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASFQoNcG9saWN5X2RpZ2VzdBgEIAEoCRINCgVydWxlcxgFIAEoBRIOCgZmcm96ZW4YBiABKAgSDwoHcnVubmluZxgHIAEoBRIOCgZxdWV1ZWQYCCABKAUSFQoNcGVuZGluZ19ob2xkcxgJIAEoBRIOCgZncmFudHMYCiABKAUSEAoIbG9nX3NpemUYCyABKAMSFAoMbGFuZGxvY2tfYWJpGAwgASgFEhUKDXNhbmRib3hfbGFja3MYDSADKAkSIAoYdW5hdXRoZW50aWNhdGVkX3JlZnVzYWxzGA4gASgDEhcKD2NvbmZpbmVkX2FnZW50cxgPIAMoCRIQCgh3YXJuaW5ncxgQIAMoCSIqChZQbGFuQ29uZmluZW1lbnRSZXF1ZXN0EhAKCGFnZW50X2lkGAEgASgJIpECChdQbGFuQ29uZmluZW1lbnRSZXNwb25zZRIQCghwcm9ncmFtcxgBIAMoCRISCgp3b3Jrc3BhY2VzGAIgAygJEhcKD3Byb3RlY3RlZF9wYXRocxgDIAMoCRIWCglhZ2VudF91aWQYBCABKA1IAIgBARIcChRjb25maW5lbWVudF9yZXF1aXJlZBgFIAEoCBIRCglndWFyZF91aWQYBiABKA0SEgoKb3Blbl9ydWxlcxgHIAMoCRIcChRhcmJpdHJhcnlfY29kZV9ydWxlcxgIIAMoCRIXCg9zaGFyZXNfdWlkX3dpdGgYCSADKAkSFQoNbmV0d29ya19ydWxlcxgKIAMoCUIMCgpfYWdlbnRfdWlkImYKGlJlZ2lzdGVyQ29uZmluZW1lbnRSZXF1ZXN0EhAKCGFnZW50X2lkGAEgASgJEgsKA3VpZBgCIAEoDRILCgNnaWQYAyABKA0SDgoGZ3JvdXBzGAQgAygNEgwKBGFyZ3YYBSADKAkiNQobUmVnaXN0ZXJDb25maW5lbWVudFJlc3BvbnNlEhYKDnJlcG9ydGVyX3Rva2VuGAEgASgJMpQKCgxBZG1pblNlcnZpY2USUgoJTGlzdEhvbGRzEiEuZ2VuZXNpc2d1YXJkLnYxLkxpc3RIb2xkc1JlcXVlc3QaIi5nZW5lc2lzZ3VhcmQudjEuTGlzdEhvbGRzUmVzcG9uc2USTAoHR2V0SG9sZBIfLmdlbmVzaXNndWFyZC52MS5HZXRIb2xkUmVxdWVzdBogLmdlbmVzaXNndWFyZC52MS5HZXRIb2xkUmVzcG9uc2USVwoKV2F0Y2hIb2xkcxIiLmdlbmVzaXNndWFyZC52MS5XYXRjaEhvbGRzUmVxdWVzdBojLmdlbmVzaXNndWFyZC52MS5XYXRjaEhvbGRzUmVzcG9uc2UwARJYCgtBcHByb3ZlSG9sZBIjLmdlbmVzaXNndWFyZC52MS5BcHByb3ZlSG9sZFJlcXVlc3QaJC5nZW5lc2lzZ3VhcmQudjEuQXBwcm92ZUhvbGRSZXNwb25zZRJPCghEZW55SG9sZBIgLmdlbmVzaXNndWFyZC52MS5EZW55SG9sZFJlcXVlc3QaIS5nZW5lc2lzZ3VhcmQudjEuRGVueUhvbGRSZXNwb25zZRJVCgpMaXN0R3JhbnRzEiIuZ2VuZXNpc2d1YXJkLnYxLkxpc3RHcmFudHNSZXF1ZXN0GiMuZ2VuZXNpc2d1YXJkLnYxLkxpc3RHcmFudHNSZXNwb25zZRJPCghBZGRHcmFudBIgLmdlbmVzaXNndWFyZC52MS5BZGRHcmFudFJlcXVlc3QaIS5nZW5lc2lzZ3VhcmQudjEuQWRkR3JhbnRSZXNwb25zZRJYCgtSZXZva2VHcmFudBIjLmdlbmVzaXNndWFyZC52MS5SZXZva2VHcmFudFJlcXVlc3QaJC5nZW5lc2lzZ3VhcmQudjEuUmV2b2tlR3JhbnRSZXNwb25zZRJJCgZSZXZva2USHi5nZW5lc2lzZ3VhcmQudjEuUmV2b2tlUmVxdWVzdBofLmdlbmVzaXNndWFyZC52MS5SZXZva2VSZXNwb25zZRJJCgZGcmVlemUSHi5nZW5lc2lzZ3VhcmQudjEuRnJlZXplUmVxdWVzdBofLmdlbmVzaXNndWFyZC52MS5GcmVlemVSZXNwb25zZRJPCghVbmZyZWV6ZRIgLmdlbmVzaXNndWFyZC52MS5VbmZyZWV6ZVJlcXVlc3QaIS5nZW5lc2lzZ3VhcmQudjEuVW5mcmVlemVSZXNwb25zZRJJCgZSZWxvYWQSHi5nZW5lc2lzZ3VhcmQudjEuUmVsb2FkUmVxdWVzdBofLmdlbmVzaXNndWFyZC52MS5SZWxvYWRSZXNwb25zZRJSCglHZXRTdGF0dXMSIS5nZW5lc2lzZ3VhcmQudjEuR2V0U3RhdHVzUmVxdWVzdBoiLmdlbmVzaXNndWFyZC52MS5HZXRTdGF0dXNSZXNwb25zZRJkCg9QbGFuQ29uZmluZW1lbnQSJy5nZW5lc2lzZ3VhcmQudjEuUGxhbkNvbmZpbmVtZW50UmVxdWVzdBooLmdlbmVzaXNndWFyZC52MS5QbGFuQ29uZmluZW1lbnRSZXNwb25zZRJwChNSZWdpc3RlckNvbmZpbmVtZW50EisuZ2VuZXNpc2d1YXJkLnYxLlJlZ2lzdGVyQ29uZmluZW1lbnRSZXF1ZXN0GiwuZ2VuZXNpc2d1YXJkLnYxLlJlZ2lzdGVyQ29uZmluZW1lbnRSZXNwb25zZUJNWktnaXRodWIuY29tL3NlZWQtNjMzMGVlZDQvZ2VuZXNpc2d1YXJkL2dlbi9nby9nZW5lc2lzZ3VhcmQvdjE7Z2VuZXNpc2d1YXJkdjFiBnByb3RvMw", [file_genesisguard_v1_hold, file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChtnZW5lc2lzZ3VhcmQvdjEvYWRtaW4ucHJvdG8SD2dlbmVzaXNndWFyZC52MSJGChBMaXN0SG9sZHNSZXF1ZXN0EgsKA2FsbBgBIAEoCBIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJSChFMaXN0SG9sZHNSZXNwb25zZRIkCgVob2xkcxgBIAMoCzIVLmdlbmVzaXNndWFyZC52MS5Ib2xkEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSIcCg5HZXRIb2xkUmVxdWVzdBIKCgJpZBgBIAEoCSJFCg9HZXRIb2xkUmVzcG9uc2USIwoEaG9sZBgBIAEoCzIVLmdlbmVzaXNndWFyZC52MS5Ib2xkEg0KBXN0ZGluGAIgASgMIiIKEVdhdGNoSG9sZHNSZXF1ZXN0Eg0KBWFmdGVyGAEgASgEIkkKEldhdGNoSG9sZHNSZXNwb25zZRIjCgRob2xkGAEgASgLMhUuZ2VuZXNpc2d1YXJkLnYxLkhvbGQSDgoGY3Vyc29yGAIgASgEIm0KEkFwcHJvdmVIb2xkUmVxdWVzdBIKCgJpZBgBIAEoCRIrCghkdXJhdGlvbhgCIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIMCgR1c2VzGAMgASgDEhAKCGFueV9hcmdzGAQgASgIImEKE0FwcHJvdmVIb2xkUmVzcG9uc2USIwoEaG9sZBgBIAEoCzIVLmdlbmVzaXNndWFyZC52MS5Ib2xkEiUKBWdyYW50GAIgASgLMhYuZ2VuZXNpc2d1YXJkLnYxLkdyYW50Ii0KD0RlbnlIb2xkUmVxdWVzdBIKCgJpZBgBIAEoCRIOCgZyZWFzb24YAiABKAkiNwoQRGVueUhvbGRSZXNwb25zZRIjCgRob2xkGAEgASgLMhUuZ2VuZXNpc2d1YXJkLnYxLkhvbGQiOgoRTGlzdEdyYW50c1JlcXVlc3QSEQoJcGFnZV9zaXplGAEgASgFEhIKCnBhZ2VfdG9rZW4YAiABKAkiVQoSTGlzdEdyYW50c1Jlc3BvbnNlEiYKBmdyYW50cxgBIAMoCzIWLmdlbmVzaXNndWFyZC52MS5HcmFudBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAki7AEKD0FkZEdyYW50UmVxdWVzdBIQCghhZ2VudF9pZBgBIAEoCRIMCgRydWxlGAIgASgJEjgKBHBpbnMYAyADKAsyKi5nZW5lc2lzZ3VhcmQudjEuQWRkR3JhbnRSZXF1ZXN0LlBpbnNFbnRyeRIrCghkdXJhdGlvbhgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIMCgR1c2VzGAUgASgDGkQKCVBpbnNFbnRyeRILCgNrZXkYASABKAkSJgoFdmFsdWUYAiABKAsyFy5nZW5lc2lzZ3VhcmQudjEuVmFsdWVzOgI4ASI5ChBBZGRHcmFudFJlc3BvbnNlEiUKBWdyYW50GAEgASgLMhYuZ2VuZXNpc2d1YXJkLnYxLkdyYW50IiAKElJldm9rZUdyYW50UmVxdWVzdBIKCgJpZBgBIAEoCSIVChNSZXZva2VHcmFudFJlc3BvbnNlIoABCg1SZXZva2VSZXF1ZXN0EhIKCHRva2VuX2lkGAEgASgJSAASFQoLZGVjaXNpb25faWQYAiABKAlIABIWCgxhZ3JlZW1lbnRfaWQYAyABKAlIABISCghhZ2VudF9pZBgEIAEoCUgAEg4KBnJlYXNvbhgFIAEoCUIICgZ0YXJnZXQiKAoOUmV2b2tlUmVzcG9uc2USFgoOY29tbWFuZHNfZW5kZWQYASABKAUiHwoNRnJlZXplUmVxdWVzdBIOCgZyZWFzb24YASABKAkiKAoORnJlZXplUmVzcG9uc2USFgoOY29tbWFuZHNfZW5kZWQYASABKAUiEQoPVW5mcmVlemVSZXF1ZXN0IhIKEFVuZnJlZXplUmVzcG9uc2UiDwoNUmVsb2FkUmVxdWVzdCJICg5SZWxvYWRSZXNwb25zZRIVCg1wb2xpY3lfZGlnZXN0GAEgASgJEg0KBXJ1bGVzGAIgASgFEhAKCHdhcm5pbmdzGAMgAygJIhIKEEdldFN0YXR1c1JlcXVlc3Qi8AIKEUdldFN0YXR1c1Jlc3BvbnNlEhAKCGd1YXJkX2lkGAEgASgJEg8KB3ZlcnNpb24YAiABKAkSLgoKc3RhcnRlZF9hdBgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASFQoNcG9saWN5X2RpZ2VzdBgEIAEoCRINCgVydWxlcxgFIAEoBRIOCgZmcm96ZW4YBiABKAgSDwoHcnVubmluZxgHIAEoBRIOCgZxdWV1ZWQYCCABKAUSFQoNcGVuZGluZ19ob2xkcxgJIAEoBRIOCgZncmFudHMYCiABKAUSEAoIbG9nX3NpemUYCyABKAMSFAoMbGFuZGxvY2tfYWJpGAwgASgFEhUKDXNhbmRib3hfbGFja3MYDSADKAkSIAoYdW5hdXRoZW50aWNhdGVkX3JlZnVzYWxzGA4gASgDEhcKD2NvbmZpbmVkX2FnZW50cxgPIAMoCRIQCgh3YXJuaW5ncxgQIAMoCSIqChZQbGFuQ29uZmluZW1lbnRSZXF1ZXN0EhAKCGFnZW50X2lkGAEgASgJIpECChdQbGFuQ29uZmluZW1lbnRSZXNwb25zZRIQCghwcm9ncmFtcxgBIAMoCRISCgp3b3Jrc3BhY2VzGAIgAygJEhcKD3Byb3RlY3RlZF9wYXRocxgDIAMoCRIWCglhZ2VudF91aWQYBCABKA1IAIgBARIcChRjb25maW5lbWVudF9yZXF1aXJlZBgFIAEoCBIRCglndWFyZF91aWQYBiABKA0SEgoKb3Blbl9ydWxlcxgHIAMoCRIcChRhcmJpdHJhcnlfY29kZV9ydWxlcxgIIAMoCRIXCg9zaGFyZXNfdWlkX3dpdGgYCSADKAkSFQoNbmV0d29ya19ydWxlcxgKIAMoCUIMCgpfYWdlbnRfdWlkImYKGlJlZ2lzdGVyQ29uZmluZW1lbnRSZXF1ZXN0EhAKCGFnZW50X2lkGAEgASgJEgsKA3VpZBgCIAEoDRILCgNnaWQYAyABKA0SDgoGZ3JvdXBzGAQgAygNEgwKBGFyZ3YYBSADKAkiNQobUmVnaXN0ZXJDb25maW5lbWVudFJlc3BvbnNlEhYKDnJlcG9ydGVyX3Rva2VuGAEgASgJInkKDkxpc3RMb2dSZXF1ZXN0EioKBmZpbHRlchgBIAEoCzIaLmdlbmVzaXNndWFyZC52MS5Mb2dGaWx0ZXISFAoMbmV3ZXN0X2ZpcnN0GAIgASgIEhEKCXBhZ2Vfc2l6ZRgDIAEoBRISCgpwYWdlX3Rva2VuGAQgASgJIngKD0xpc3RMb2dSZXNwb25zZRIqCgdlbnRyaWVzGAEgAygLMhkuZ2VuZXNpc2d1YXJkLnYxLkxvZ0VudHJ5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRIQCghsb2dfc2l6ZRgDIAEoAxIOCgZwcnVuZWQYBCABKAMiPQoPV2F0Y2hMb2dSZXF1ZXN0EioKBmZpbHRlchgBIAEoCzIaLmdlbmVzaXNndWFyZC52MS5Mb2dGaWx0ZXIiPAoQV2F0Y2hMb2dSZXNwb25zZRIoCgVlbnRyeRgBIAEoCzIZLmdlbmVzaXNndWFyZC52MS5Mb2dFbnRyeSInChBFeHBvcnRMb2dSZXF1ZXN0EhMKC2ZpcnN0X2luZGV4GAEgASgDIiEKEUV4cG9ydExvZ1Jlc3BvbnNlEgwKBGRhdGEYASABKAwiUQoPUHJ1bmVMb2dSZXF1ZXN0EhIKCmNoZWNrcG9pbnQYASABKAkSKgoGYmVmb3JlGAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCJTChBQcnVuZUxvZ1Jlc3BvbnNlEg8KB2Ryb3BwZWQYASABKAMSEgoKZmlyc3Rfa2VwdBgCIAEoAxIaChJzdG9wcGVkX2F0X3J1bm5pbmcYAyABKAgiDwoNQmFja3VwUmVxdWVzdCIeCg5CYWNrdXBSZXNwb25zZRIMCgRkYXRhGAEgASgMMqkNCgxBZG1pblNlcnZpY2USUgoJTGlzdEhvbGRzEiEuZ2VuZXNpc2d1YXJkLnYxLkxpc3RIb2xkc1JlcXVlc3QaIi5nZW5lc2lzZ3VhcmQudjEuTGlzdEhvbGRzUmVzcG9uc2USTAoHR2V0SG9sZBIfLmdlbmVzaXNndWFyZC52MS5HZXRIb2xkUmVxdWVzdBogLmdlbmVzaXNndWFyZC52MS5HZXRIb2xkUmVzcG9uc2USVwoKV2F0Y2hIb2xkcxIiLmdlbmVzaXNndWFyZC52MS5XYXRjaEhvbGRzUmVxdWVzdBojLmdlbmVzaXNndWFyZC52MS5XYXRjaEhvbGRzUmVzcG9uc2UwARJYCgtBcHByb3ZlSG9sZBIjLmdlbmVzaXNndWFyZC52MS5BcHByb3ZlSG9sZFJlcXVlc3QaJC5nZW5lc2lzZ3VhcmQudjEuQXBwcm92ZUhvbGRSZXNwb25zZRJPCghEZW55SG9sZBIgLmdlbmVzaXNndWFyZC52MS5EZW55SG9sZFJlcXVlc3QaIS5nZW5lc2lzZ3VhcmQudjEuRGVueUhvbGRSZXNwb25zZRJVCgpMaXN0R3JhbnRzEiIuZ2VuZXNpc2d1YXJkLnYxLkxpc3RHcmFudHNSZXF1ZXN0GiMuZ2VuZXNpc2d1YXJkLnYxLkxpc3RHcmFudHNSZXNwb25zZRJPCghBZGRHcmFudBIgLmdlbmVzaXNndWFyZC52MS5BZGRHcmFudFJlcXVlc3QaIS5nZW5lc2lzZ3VhcmQudjEuQWRkR3JhbnRSZXNwb25zZRJYCgtSZXZva2VHcmFudBIjLmdlbmVzaXNndWFyZC52MS5SZXZva2VHcmFudFJlcXVlc3QaJC5nZW5lc2lzZ3VhcmQudjEuUmV2b2tlR3JhbnRSZXNwb25zZRJJCgZSZXZva2USHi5nZW5lc2lzZ3VhcmQudjEuUmV2b2tlUmVxdWVzdBofLmdlbmVzaXNndWFyZC52MS5SZXZva2VSZXNwb25zZRJJCgZGcmVlemUSHi5nZW5lc2lzZ3VhcmQudjEuRnJlZXplUmVxdWVzdBofLmdlbmVzaXNndWFyZC52MS5GcmVlemVSZXNwb25zZRJPCghVbmZyZWV6ZRIgLmdlbmVzaXNndWFyZC52MS5VbmZyZWV6ZVJlcXVlc3QaIS5nZW5lc2lzZ3VhcmQudjEuVW5mcmVlemVSZXNwb25zZRJJCgZSZWxvYWQSHi5nZW5lc2lzZ3VhcmQudjEuUmVsb2FkUmVxdWVzdBofLmdlbmVzaXNndWFyZC52MS5SZWxvYWRSZXNwb25zZRJSCglHZXRTdGF0dXMSIS5nZW5lc2lzZ3VhcmQudjEuR2V0U3RhdHVzUmVxdWVzdBoiLmdlbmVzaXNndWFyZC52MS5HZXRTdGF0dXNSZXNwb25zZRJkCg9QbGFuQ29uZmluZW1lbnQSJy5nZW5lc2lzZ3VhcmQudjEuUGxhbkNvbmZpbmVtZW50UmVxdWVzdBooLmdlbmVzaXNndWFyZC52MS5QbGFuQ29uZmluZW1lbnRSZXNwb25zZRJwChNSZWdpc3RlckNvbmZpbmVtZW50EisuZ2VuZXNpc2d1YXJkLnYxLlJlZ2lzdGVyQ29uZmluZW1lbnRSZXF1ZXN0GiwuZ2VuZXNpc2d1YXJkLnYxLlJlZ2lzdGVyQ29uZmluZW1lbnRSZXNwb25zZRJMCgdMaXN0TG9nEh8uZ2VuZXNpc2d1YXJkLnYxLkxpc3RMb2dSZXF1ZXN0GiAuZ2VuZXNpc2d1YXJkLnYxLkxpc3RMb2dSZXNwb25zZRJRCghXYXRjaExvZxIgLmdlbmVzaXNndWFyZC52MS5XYXRjaExvZ1JlcXVlc3QaIS5nZW5lc2lzZ3VhcmQudjEuV2F0Y2hMb2dSZXNwb25zZTABElQKCUV4cG9ydExvZxIhLmdlbmVzaXNndWFyZC52MS5FeHBvcnRMb2dSZXF1ZXN0GiIuZ2VuZXNpc2d1YXJkLnYxLkV4cG9ydExvZ1Jlc3BvbnNlMAESTwoIUHJ1bmVMb2cSIC5nZW5lc2lzZ3VhcmQudjEuUHJ1bmVMb2dSZXF1ZXN0GiEuZ2VuZXNpc2d1YXJkLnYxLlBydW5lTG9nUmVzcG9uc2USSwoGQmFja3VwEh4uZ2VuZXNpc2d1YXJkLnYxLkJhY2t1cFJlcXVlc3QaHy5nZW5lc2lzZ3VhcmQudjEuQmFja3VwUmVzcG9uc2UwAUJNWktnaXRodWIuY29tL3NlZWQtNjMzMGVlZDQvZ2VuZXNpc2d1YXJkL2dlbi9nby9nZW5lc2lzZ3VhcmQvdjE7Z2VuZXNpc2d1YXJkdjFiBnByb3RvMw", [file_genesisguard_v1_hold, file_genesisguard_v1_log, file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * ListHoldsRequest asks for a page of holds.
@@ -979,6 +981,273 @@ export const RegisterConfinementResponseSchema: GenMessage<RegisterConfinementRe
   messageDesc(file_genesisguard_v1_admin, 29);
 
 /**
+ * ListLogRequest asks for a page of entries.
+ *
+ * @generated from message genesisguard.v1.ListLogRequest
+ */
+export type ListLogRequest = Message<"genesisguard.v1.ListLogRequest"> & {
+  /**
+   * Which entries; all if unset.
+   *
+   * @generated from field: genesisguard.v1.LogFilter filter = 1;
+   */
+  filter?: LogFilter | undefined;
+
+  /**
+   * Go backwards from the end of the log.
+   *
+   * @generated from field: bool newest_first = 2;
+   */
+  newestFirst: boolean;
+
+  /**
+   * At most this many; 100 if unset.
+   *
+   * @generated from field: int32 page_size = 3;
+   */
+  pageSize: number;
+
+  /**
+   * The previous page's next_page_token.
+   *
+   * @generated from field: string page_token = 4;
+   */
+  pageToken: string;
+};
+
+/**
+ * Describes the message genesisguard.v1.ListLogRequest.
+ * Use `create(ListLogRequestSchema)` to create a new message.
+ */
+export const ListLogRequestSchema: GenMessage<ListLogRequest> = /*@__PURE__*/
+  messageDesc(file_genesisguard_v1_admin, 30);
+
+/**
+ * ListLogResponse answers ListLog.
+ *
+ * @generated from message genesisguard.v1.ListLogResponse
+ */
+export type ListLogResponse = Message<"genesisguard.v1.ListLogResponse"> & {
+  /**
+   * One page. Each call searches a bounded part of the log, so any page may be short or empty.
+   *
+   * @generated from field: repeated genesisguard.v1.LogEntry entries = 1;
+   */
+  entries: LogEntry[];
+
+  /**
+   * Empty on the last page.
+   *
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+
+  /**
+   * Entries ever written to the log.
+   *
+   * @generated from field: int64 log_size = 3;
+   */
+  logSize: bigint;
+
+  /**
+   * How many of them, from the first on, have been pruned.
+   *
+   * @generated from field: int64 pruned = 4;
+   */
+  pruned: bigint;
+};
+
+/**
+ * Describes the message genesisguard.v1.ListLogResponse.
+ * Use `create(ListLogResponseSchema)` to create a new message.
+ */
+export const ListLogResponseSchema: GenMessage<ListLogResponse> = /*@__PURE__*/
+  messageDesc(file_genesisguard_v1_admin, 31);
+
+/**
+ * WatchLogRequest starts a watch. To resume one, set first_index to one more than the last index seen.
+ *
+ * @generated from message genesisguard.v1.WatchLogRequest
+ */
+export type WatchLogRequest = Message<"genesisguard.v1.WatchLogRequest"> & {
+  /**
+   * Which entries; all if unset.
+   *
+   * @generated from field: genesisguard.v1.LogFilter filter = 1;
+   */
+  filter?: LogFilter | undefined;
+};
+
+/**
+ * Describes the message genesisguard.v1.WatchLogRequest.
+ * Use `create(WatchLogRequestSchema)` to create a new message.
+ */
+export const WatchLogRequestSchema: GenMessage<WatchLogRequest> = /*@__PURE__*/
+  messageDesc(file_genesisguard_v1_admin, 32);
+
+/**
+ * WatchLogResponse is one entry.
+ *
+ * @generated from message genesisguard.v1.WatchLogResponse
+ */
+export type WatchLogResponse = Message<"genesisguard.v1.WatchLogResponse"> & {
+  /**
+   * The entry.
+   *
+   * @generated from field: genesisguard.v1.LogEntry entry = 1;
+   */
+  entry?: LogEntry | undefined;
+};
+
+/**
+ * Describes the message genesisguard.v1.WatchLogResponse.
+ * Use `create(WatchLogResponseSchema)` to create a new message.
+ */
+export const WatchLogResponseSchema: GenMessage<WatchLogResponse> = /*@__PURE__*/
+  messageDesc(file_genesisguard_v1_admin, 33);
+
+/**
+ * ExportLogRequest asks for an export, up to the end of the log as it is now.
+ *
+ * @generated from message genesisguard.v1.ExportLogRequest
+ */
+export type ExportLogRequest = Message<"genesisguard.v1.ExportLogRequest"> & {
+  /**
+   * Where to begin, such as at the size of the previous export.
+   *
+   * @generated from field: int64 first_index = 1;
+   */
+  firstIndex: bigint;
+};
+
+/**
+ * Describes the message genesisguard.v1.ExportLogRequest.
+ * Use `create(ExportLogRequestSchema)` to create a new message.
+ */
+export const ExportLogRequestSchema: GenMessage<ExportLogRequest> = /*@__PURE__*/
+  messageDesc(file_genesisguard_v1_admin, 34);
+
+/**
+ * ExportLogResponse is the next part of the export.
+ *
+ * @generated from message genesisguard.v1.ExportLogResponse
+ */
+export type ExportLogResponse = Message<"genesisguard.v1.ExportLogResponse"> & {
+  /**
+   * Parts may end within a line.
+   *
+   * @generated from field: bytes data = 1;
+   */
+  data: Uint8Array;
+};
+
+/**
+ * Describes the message genesisguard.v1.ExportLogResponse.
+ * Use `create(ExportLogResponseSchema)` to create a new message.
+ */
+export const ExportLogResponseSchema: GenMessage<ExportLogResponse> = /*@__PURE__*/
+  messageDesc(file_genesisguard_v1_admin, 35);
+
+/**
+ * PruneLogRequest says what has been exported.
+ *
+ * @generated from message genesisguard.v1.PruneLogRequest
+ */
+export type PruneLogRequest = Message<"genesisguard.v1.PruneLogRequest"> & {
+  /**
+   * The checkpoint that ends an export. The export must hold the oldest entry that the guard still has.
+   *
+   * @generated from field: string checkpoint = 1;
+   */
+  checkpoint: string;
+
+  /**
+   * If set, stop at the first entry that is not older than this.
+   *
+   * @generated from field: google.protobuf.Timestamp before = 2;
+   */
+  before?: Timestamp | undefined;
+};
+
+/**
+ * Describes the message genesisguard.v1.PruneLogRequest.
+ * Use `create(PruneLogRequestSchema)` to create a new message.
+ */
+export const PruneLogRequestSchema: GenMessage<PruneLogRequest> = /*@__PURE__*/
+  messageDesc(file_genesisguard_v1_admin, 36);
+
+/**
+ * PruneLogResponse answers PruneLog.
+ *
+ * @generated from message genesisguard.v1.PruneLogResponse
+ */
+export type PruneLogResponse = Message<"genesisguard.v1.PruneLogResponse"> & {
+  /**
+   * How many entries this call dropped.
+   *
+   * @generated from field: int64 dropped = 1;
+   */
+  dropped: bigint;
+
+  /**
+   * The index of the oldest entry that is left.
+   *
+   * @generated from field: int64 first_kept = 2;
+   */
+  firstKept: bigint;
+
+  /**
+   * It stopped there because that entry admits a command that is still running.
+   *
+   * @generated from field: bool stopped_at_running = 3;
+   */
+  stoppedAtRunning: boolean;
+};
+
+/**
+ * Describes the message genesisguard.v1.PruneLogResponse.
+ * Use `create(PruneLogResponseSchema)` to create a new message.
+ */
+export const PruneLogResponseSchema: GenMessage<PruneLogResponse> = /*@__PURE__*/
+  messageDesc(file_genesisguard_v1_admin, 37);
+
+/**
+ * BackupRequest asks for a backup.
+ *
+ * @generated from message genesisguard.v1.BackupRequest
+ */
+export type BackupRequest = Message<"genesisguard.v1.BackupRequest"> & {
+};
+
+/**
+ * Describes the message genesisguard.v1.BackupRequest.
+ * Use `create(BackupRequestSchema)` to create a new message.
+ */
+export const BackupRequestSchema: GenMessage<BackupRequest> = /*@__PURE__*/
+  messageDesc(file_genesisguard_v1_admin, 38);
+
+/**
+ * BackupResponse is the next part of the state file.
+ *
+ * @generated from message genesisguard.v1.BackupResponse
+ */
+export type BackupResponse = Message<"genesisguard.v1.BackupResponse"> & {
+  /**
+   * The file is whole only if the stream ends without an error.
+   *
+   * @generated from field: bytes data = 1;
+   */
+  data: Uint8Array;
+};
+
+/**
+ * Describes the message genesisguard.v1.BackupResponse.
+ * Use `create(BackupResponseSchema)` to create a new message.
+ */
+export const BackupResponseSchema: GenMessage<BackupResponse> = /*@__PURE__*/
+  messageDesc(file_genesisguard_v1_admin, 39);
+
+/**
  * AdminService is for named admins. Each call carries "authorization: Bearer ...", and each
  * method says which of the admin's rights (`can`) it needs.
  *
@@ -1135,6 +1404,56 @@ export const AdminService: GenService<{
     methodKind: "unary";
     input: typeof RegisterConfinementRequestSchema;
     output: typeof RegisterConfinementResponseSchema;
+  },
+  /**
+   * ListLog lists entries of the log. Needs audit.
+   *
+   * @generated from rpc genesisguard.v1.AdminService.ListLog
+   */
+  listLog: {
+    methodKind: "unary";
+    input: typeof ListLogRequestSchema;
+    output: typeof ListLogResponseSchema;
+  },
+  /**
+   * WatchLog sends the entries that there are, and then each new one. Needs audit.
+   *
+   * @generated from rpc genesisguard.v1.AdminService.WatchLog
+   */
+  watchLog: {
+    methodKind: "server_streaming";
+    input: typeof WatchLogRequestSchema;
+    output: typeof WatchLogResponseSchema;
+  },
+  /**
+   * ExportLog sends the log as JSON Lines that verify offline. Needs audit.
+   *
+   * @generated from rpc genesisguard.v1.AdminService.ExportLog
+   */
+  exportLog: {
+    methodKind: "server_streaming";
+    input: typeof ExportLogRequestSchema;
+    output: typeof ExportLogResponseSchema;
+  },
+  /**
+   * PruneLog drops entries that an export holds, and keeps their hashes. Needs audit and operate.
+   *
+   * @generated from rpc genesisguard.v1.AdminService.PruneLog
+   */
+  pruneLog: {
+    methodKind: "unary";
+    input: typeof PruneLogRequestSchema;
+    output: typeof PruneLogResponseSchema;
+  },
+  /**
+   * Backup sends the state file as of one moment. Needs audit.
+   *
+   * @generated from rpc genesisguard.v1.AdminService.Backup
+   */
+  backup: {
+    methodKind: "server_streaming";
+    input: typeof BackupRequestSchema;
+    output: typeof BackupResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_genesisguard_v1_admin, 0);

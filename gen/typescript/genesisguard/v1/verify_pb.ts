@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file genesisguard/v1/verify.proto.
  */
 export const file_genesisguard_v1_verify: GenFile = /*@__PURE__*/
-  fileDesc("ChxnZW5lc2lzZ3VhcmQvdjEvdmVyaWZ5LnByb3RvEg9nZW5lc2lzZ3VhcmQudjEiLAoUVmVyaWZ5UmVjZWlwdFJlcXVlc3QSFAoMcmVjZWlwdF9qc29uGAEgASgJIkYKFVZlcmlmeVJlY2VpcHRSZXNwb25zZRINCgV2YWxpZBgBIAEoCBIOCgZyZWFzb24YAiABKAkSDgoGZGV0YWlsGAMgASgJIkAKE1ZlcmlmeVJlY29yZFJlcXVlc3QSEwoLcmVjb3JkX2pzb24YASABKAkSFAoMcmVjZWlwdF9qc29uGAIgASgJIkUKFFZlcmlmeVJlY29yZFJlc3BvbnNlEg0KBXZhbGlkGAEgASgIEg4KBnJlYXNvbhgCIAEoCRIOCgZkZXRhaWwYAyABKAkiFQoTR2V0UHVibGljS2V5UmVxdWVzdCJSChRHZXRQdWJsaWNLZXlSZXNwb25zZRIQCghndWFyZF9pZBgBIAEoCRISCgpwdWJsaWNfa2V5GAIgASgJEhQKDGVhcmxpZXJfa2V5cxgDIAMoCTKpAgoNVmVyaWZ5U2VydmljZRJeCg1WZXJpZnlSZWNlaXB0EiUuZ2VuZXNpc2d1YXJkLnYxLlZlcmlmeVJlY2VpcHRSZXF1ZXN0GiYuZ2VuZXNpc2d1YXJkLnYxLlZlcmlmeVJlY2VpcHRSZXNwb25zZRJbCgxWZXJpZnlSZWNvcmQSJC5nZW5lc2lzZ3VhcmQudjEuVmVyaWZ5UmVjb3JkUmVxdWVzdBolLmdlbmVzaXNndWFyZC52MS5WZXJpZnlSZWNvcmRSZXNwb25zZRJbCgxHZXRQdWJsaWNLZXkSJC5nZW5lc2lzZ3VhcmQudjEuR2V0UHVibGljS2V5UmVxdWVzdBolLmdlbmVzaXNndWFyZC52MS5HZXRQdWJsaWNLZXlSZXNwb25zZUJNWktnaXRodWIuY29tL3NlZWQtNjMzMGVlZDQvZ2VuZXNpc2d1YXJkL2dlbi9nby9nZW5lc2lzZ3VhcmQvdjE7Z2VuZXNpc2d1YXJkdjFiBnByb3RvMw");
+  fileDesc("ChxnZW5lc2lzZ3VhcmQvdjEvdmVyaWZ5LnByb3RvEg9nZW5lc2lzZ3VhcmQudjEiLAoUVmVyaWZ5UmVjZWlwdFJlcXVlc3QSFAoMcmVjZWlwdF9qc29uGAEgASgJIkYKFVZlcmlmeVJlY2VpcHRSZXNwb25zZRINCgV2YWxpZBgBIAEoCBIOCgZyZWFzb24YAiABKAkSDgoGZGV0YWlsGAMgASgJIkAKE1ZlcmlmeVJlY29yZFJlcXVlc3QSEwoLcmVjb3JkX2pzb24YASABKAkSFAoMcmVjZWlwdF9qc29uGAIgASgJIkUKFFZlcmlmeVJlY29yZFJlc3BvbnNlEg0KBXZhbGlkGAEgASgIEg4KBnJlYXNvbhgCIAEoCRIOCgZkZXRhaWwYAyABKAkiFQoTR2V0UHVibGljS2V5UmVxdWVzdCJSChRHZXRQdWJsaWNLZXlSZXNwb25zZRIQCghndWFyZF9pZBgBIAEoCRISCgpwdWJsaWNfa2V5GAIgASgJEhQKDGVhcmxpZXJfa2V5cxgDIAMoCSIWChRHZXRDaGVja3BvaW50UmVxdWVzdCI9ChVHZXRDaGVja3BvaW50UmVzcG9uc2USEgoKY2hlY2twb2ludBgBIAEoCRIQCghsb2dfc2l6ZRgCIAEoAyI4ChVQcm92ZUluY2x1c2lvblJlcXVlc3QSDQoFaW5kZXgYASABKAMSEAoIbG9nX3NpemUYAiABKAMiKAoWUHJvdmVJbmNsdXNpb25SZXNwb25zZRIOCgZoYXNoZXMYASADKAwiQQoXUHJvdmVDb25zaXN0ZW5jeVJlcXVlc3QSFAoMZWFybGllcl9zaXplGAEgASgDEhAKCGxvZ19zaXplGAIgASgDIioKGFByb3ZlQ29uc2lzdGVuY3lSZXNwb25zZRIOCgZoYXNoZXMYASADKAwy1QQKDVZlcmlmeVNlcnZpY2USXgoNVmVyaWZ5UmVjZWlwdBIlLmdlbmVzaXNndWFyZC52MS5WZXJpZnlSZWNlaXB0UmVxdWVzdBomLmdlbmVzaXNndWFyZC52MS5WZXJpZnlSZWNlaXB0UmVzcG9uc2USWwoMVmVyaWZ5UmVjb3JkEiQuZ2VuZXNpc2d1YXJkLnYxLlZlcmlmeVJlY29yZFJlcXVlc3QaJS5nZW5lc2lzZ3VhcmQudjEuVmVyaWZ5UmVjb3JkUmVzcG9uc2USWwoMR2V0UHVibGljS2V5EiQuZ2VuZXNpc2d1YXJkLnYxLkdldFB1YmxpY0tleVJlcXVlc3QaJS5nZW5lc2lzZ3VhcmQudjEuR2V0UHVibGljS2V5UmVzcG9uc2USXgoNR2V0Q2hlY2twb2ludBIlLmdlbmVzaXNndWFyZC52MS5HZXRDaGVja3BvaW50UmVxdWVzdBomLmdlbmVzaXNndWFyZC52MS5HZXRDaGVja3BvaW50UmVzcG9uc2USYQoOUHJvdmVJbmNsdXNpb24SJi5nZW5lc2lzZ3VhcmQudjEuUHJvdmVJbmNsdXNpb25SZXF1ZXN0GicuZ2VuZXNpc2d1YXJkLnYxLlByb3ZlSW5jbHVzaW9uUmVzcG9uc2USZwoQUHJvdmVDb25zaXN0ZW5jeRIoLmdlbmVzaXNndWFyZC52MS5Qcm92ZUNvbnNpc3RlbmN5UmVxdWVzdBopLmdlbmVzaXNndWFyZC52MS5Qcm92ZUNvbnNpc3RlbmN5UmVzcG9uc2VCTVpLZ2l0aHViLmNvbS9zZWVkLTYzMzBlZWQ0L2dlbmVzaXNndWFyZC9nZW4vZ28vZ2VuZXNpc2d1YXJkL3YxO2dlbmVzaXNndWFyZHYxYgZwcm90bzM");
 
 /**
  * VerifyReceiptRequest carries a receipt.
@@ -182,6 +182,147 @@ export const GetPublicKeyResponseSchema: GenMessage<GetPublicKeyResponse> = /*@_
   messageDesc(file_genesisguard_v1_verify, 5);
 
 /**
+ * GetCheckpointRequest asks for a checkpoint.
+ *
+ * @generated from message genesisguard.v1.GetCheckpointRequest
+ */
+export type GetCheckpointRequest = Message<"genesisguard.v1.GetCheckpointRequest"> & {
+};
+
+/**
+ * Describes the message genesisguard.v1.GetCheckpointRequest.
+ * Use `create(GetCheckpointRequestSchema)` to create a new message.
+ */
+export const GetCheckpointRequestSchema: GenMessage<GetCheckpointRequest> = /*@__PURE__*/
+  messageDesc(file_genesisguard_v1_verify, 6);
+
+/**
+ * GetCheckpointResponse answers GetCheckpoint.
+ *
+ * @generated from message genesisguard.v1.GetCheckpointResponse
+ */
+export type GetCheckpointResponse = Message<"genesisguard.v1.GetCheckpointResponse"> & {
+  /**
+   * A signed note.
+   *
+   * @generated from field: string checkpoint = 1;
+   */
+  checkpoint: string;
+
+  /**
+   * The size that it states.
+   *
+   * @generated from field: int64 log_size = 2;
+   */
+  logSize: bigint;
+};
+
+/**
+ * Describes the message genesisguard.v1.GetCheckpointResponse.
+ * Use `create(GetCheckpointResponseSchema)` to create a new message.
+ */
+export const GetCheckpointResponseSchema: GenMessage<GetCheckpointResponse> = /*@__PURE__*/
+  messageDesc(file_genesisguard_v1_verify, 7);
+
+/**
+ * ProveInclusionRequest names an entry and a checkpoint.
+ *
+ * @generated from message genesisguard.v1.ProveInclusionRequest
+ */
+export type ProveInclusionRequest = Message<"genesisguard.v1.ProveInclusionRequest"> & {
+  /**
+   * The entry's index.
+   *
+   * @generated from field: int64 index = 1;
+   */
+  index: bigint;
+
+  /**
+   * The checkpoint's size.
+   *
+   * @generated from field: int64 log_size = 2;
+   */
+  logSize: bigint;
+};
+
+/**
+ * Describes the message genesisguard.v1.ProveInclusionRequest.
+ * Use `create(ProveInclusionRequestSchema)` to create a new message.
+ */
+export const ProveInclusionRequestSchema: GenMessage<ProveInclusionRequest> = /*@__PURE__*/
+  messageDesc(file_genesisguard_v1_verify, 8);
+
+/**
+ * ProveInclusionResponse answers ProveInclusion.
+ *
+ * @generated from message genesisguard.v1.ProveInclusionResponse
+ */
+export type ProveInclusionResponse = Message<"genesisguard.v1.ProveInclusionResponse"> & {
+  /**
+   * An RFC 6962 audit path.
+   *
+   * @generated from field: repeated bytes hashes = 1;
+   */
+  hashes: Uint8Array[];
+};
+
+/**
+ * Describes the message genesisguard.v1.ProveInclusionResponse.
+ * Use `create(ProveInclusionResponseSchema)` to create a new message.
+ */
+export const ProveInclusionResponseSchema: GenMessage<ProveInclusionResponse> = /*@__PURE__*/
+  messageDesc(file_genesisguard_v1_verify, 9);
+
+/**
+ * ProveConsistencyRequest names two checkpoints.
+ *
+ * @generated from message genesisguard.v1.ProveConsistencyRequest
+ */
+export type ProveConsistencyRequest = Message<"genesisguard.v1.ProveConsistencyRequest"> & {
+  /**
+   * The earlier checkpoint's size.
+   *
+   * @generated from field: int64 earlier_size = 1;
+   */
+  earlierSize: bigint;
+
+  /**
+   * The later checkpoint's size.
+   *
+   * @generated from field: int64 log_size = 2;
+   */
+  logSize: bigint;
+};
+
+/**
+ * Describes the message genesisguard.v1.ProveConsistencyRequest.
+ * Use `create(ProveConsistencyRequestSchema)` to create a new message.
+ */
+export const ProveConsistencyRequestSchema: GenMessage<ProveConsistencyRequest> = /*@__PURE__*/
+  messageDesc(file_genesisguard_v1_verify, 10);
+
+/**
+ * ProveConsistencyResponse answers ProveConsistency.
+ *
+ * @generated from message genesisguard.v1.ProveConsistencyResponse
+ */
+export type ProveConsistencyResponse = Message<"genesisguard.v1.ProveConsistencyResponse"> & {
+  /**
+   * An RFC 6962 consistency proof.
+   *
+   * @generated from field: repeated bytes hashes = 1;
+   */
+  hashes: Uint8Array[];
+};
+
+/**
+ * Describes the message genesisguard.v1.ProveConsistencyResponse.
+ * Use `create(ProveConsistencyResponseSchema)` to create a new message.
+ */
+export const ProveConsistencyResponseSchema: GenMessage<ProveConsistencyResponse> = /*@__PURE__*/
+  messageDesc(file_genesisguard_v1_verify, 11);
+
+/**
  * VerifyService checks evidence against the guard's keys. Any peer of the socket may call it.
  *
  * @generated from service genesisguard.v1.VerifyService
@@ -216,6 +357,36 @@ export const VerifyService: GenService<{
     methodKind: "unary";
     input: typeof GetPublicKeyRequestSchema;
     output: typeof GetPublicKeyResponseSchema;
+  },
+  /**
+   * GetCheckpoint signs the log's size and root hash as they are now.
+   *
+   * @generated from rpc genesisguard.v1.VerifyService.GetCheckpoint
+   */
+  getCheckpoint: {
+    methodKind: "unary";
+    input: typeof GetCheckpointRequestSchema;
+    output: typeof GetCheckpointResponseSchema;
+  },
+  /**
+   * ProveInclusion proves that an entry, pruned or not, is in the log of a checkpoint.
+   *
+   * @generated from rpc genesisguard.v1.VerifyService.ProveInclusion
+   */
+  proveInclusion: {
+    methodKind: "unary";
+    input: typeof ProveInclusionRequestSchema;
+    output: typeof ProveInclusionResponseSchema;
+  },
+  /**
+   * ProveConsistency proves that the log of one checkpoint begins with that of an earlier one.
+   *
+   * @generated from rpc genesisguard.v1.VerifyService.ProveConsistency
+   */
+  proveConsistency: {
+    methodKind: "unary";
+    input: typeof ProveConsistencyRequestSchema;
+    output: typeof ProveConsistencyResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_genesisguard_v1_verify, 0);
