@@ -33,6 +33,8 @@ rules: [{name: lease, capability: files.read, consequence: reversible, command: 
 	p.expect(p.agent, "rm $GENESISGUARD_SOCKET", "Read-only file system")
 	p.expect(p.agent, "ls /run/guard/keys", "No such file")
 	p.expect(p.agent, "genesisguard run -- printenv TOKEN", "secret_unavailable")
+	sh.Run("install -m 644 keys/admin.token volumes/identity")
+	p.expect(p.agent, "mkdir /srv/work/tmp && TMPDIR=/srv/work/tmp genesisguard confine --admin-token-file /run/identity/admin.token -- true", "cannot see the launcher")
 
 	sh.Run(`genesisguard issue --key keys/operator.key --identity secrets/agent-identity --guard agent-8`)
 	p.updateSecrets()

@@ -49,6 +49,9 @@ func TestFromThePackageToAMediatedCommand(t *testing.T) {
 	if complaints := sh.Run("systemd-analyze verify /usr/lib/systemd/system/genesisguard.*"); complaints != "" {
 		t.Errorf("systemd-analyze verify:\n%s", complaints)
 	}
+	sh.Fail("genesisguard init /etc/genesisguard --service --agent-user coder --workspace /srv/work", "create the account first")
+	sh.Fail("genesisguard init /etc/genesisguard --service --agent-user nobody", "--workspace")
+	sh.Fail("genesisguard init /etc/guard --service --agent-user nobody --workspace /srv/work", "DIR is /etc/genesisguard")
 	// systemd is not running here, so the tests below start the service.
 	sh.Run("umask 077\n"+strings.Replace(deploytest.Block(t, "useradd"), " --now", "", 1), "sockets.target.wants/genesisguard.socket")
 	initial := deploytest.Read(t, configFile)
