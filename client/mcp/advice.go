@@ -30,6 +30,20 @@ func nextAfterRefusal(reason string, argv []string) string {
 }
 
 func isForShell(argv []string) bool {
-	return strings.Contains(argv[0], " ") || slices.Contains([]string{"sh", "bash", "zsh", "cd"}, argv[0]) ||
-		slices.ContainsFunc(argv, func(word string) bool { return slices.Contains(shellWords, word) })
+	return strings.Contains(argv[0], " ") || slices.Contains([]string{"sh", "bash", "zsh", "cd"}, argv[0]) || shellWordIn(argv) != ""
+}
+
+// nextAfterRun warns of `echo x > file`, which succeeds and writes no file.
+func nextAfterRun(argv []string) string {
+	if word := shellWordIn(argv); word != "" {
+		return fmt.Sprintf("There is no shell, so the program got %q as a plain argument.", word)
+	}
+	return ""
+}
+
+func shellWordIn(argv []string) string {
+	if i := slices.IndexFunc(argv, func(word string) bool { return slices.Contains(shellWords, word) }); i >= 0 {
+		return argv[i]
+	}
+	return ""
 }

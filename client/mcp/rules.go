@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -41,28 +42,44 @@ func (t *tools) listRules(ctx context.Context, in rulesInput) (*sdk.CallToolResu
 }
 
 func (in rulesInput) selects(rule *pb.Rule) bool {
-	wanted, words := wordsOf(in.Program), wordsOf(rule.GetUsage())
-	return (in.Rule == "" || in.Rule == rule.GetName()) && slices.Equal(wanted, words[:min(len(wanted), len(words))])
+	wanted, words := strings.Fields(in.Program), wordsOf(rule)
+	for i, word := range wanted {
+		if i >= len(words) || !slices.Contains(words[i], word) && (i > 0 || path.Base(words[0][0]) != word) {
+			return false
+		}
+	}
+	return in.Rule == "" || in.Rule == rule.GetName()
 }
 
-// wordsOf names the program by its base name.
-func wordsOf(usage string) []string {
-	words := strings.Fields(usage)
-	if len(words) > 0 {
-		words[0] = path.Base(words[0])
+// wordsOf gives the spellings of each word of a rule's command: several for a placeholder that is a choice.
+func wordsOf(rule *pb.Rule) (words [][]string) {
+	for word := range strings.FieldsSeq(strings.ReplaceAll(rule.GetUsage(), "[options]", "")) {
+		spellings := []string{word}
+		if name, is := strings.CutPrefix(word, "{"); is {
+			if choices, is := strings.CutPrefix(rule.GetArgs()[strings.TrimSuffix(name, "}")], "one of "); is {
+				spellings = strings.Split(choices, ", ")
+			}
+		}
+		words = append(words, spellings)
 	}
 	return words
+}
+
+func isSubcommand(word string) bool {
+	return word != "" && unicode.IsLetter(rune(word[0])) && !strings.Contains(word, " ")
 }
 
 func overview(rules []*pb.Rule) string {
 	subcommands, workspaces := map[string][]string{}, map[string]bool{}
 	for _, rule := range rules {
-		program, rest, _ := strings.Cut(rule.GetUsage(), " ")
-		known := subcommands[program]
-		if word, _, _ := strings.Cut(rest, " "); word != "" && !strings.ContainsAny(word[:1], "{[-.") && !slices.Contains(known, word) {
-			known = append(known, word)
+		words := append(wordsOf(rule), nil)
+		known := subcommands[words[0][0]]
+		for _, word := range words[1] {
+			if isSubcommand(word) && !slices.Contains(known, word) {
+				known = append(known, word)
+			}
 		}
-		subcommands[program], workspaces[rule.GetWorkspace()] = known, true
+		subcommands[words[0][0]], workspaces[rule.GetWorkspace()] = known, true
 	}
 	delete(workspaces, "")
 	lines := []string{"Programs, with their subcommands. Call list_rules with program for the forms of one."}
@@ -78,7 +95,13 @@ func overview(rules []*pb.Rule) string {
 func forms(rules []*pb.Rule) string {
 	lines := []string{notation + " Call list_rules with rule for the options of one."}
 	for _, rule := range rules {
-		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s: %s (%s)", rule.GetName(), rule.GetUsage(), rule.GetConsequence()), " (reversible)"))
+		usage := rule.GetUsage()
+		for name, accepted := range rule.GetArgs() {
+			if choices, is := strings.CutPrefix(accepted, "one of "); is {
+				usage = strings.ReplaceAll(usage, "{"+name+"}", "{"+strings.ReplaceAll(choices, ", ", "|")+"}")
+			}
+		}
+		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s: %s (%s)", rule.GetName(), usage, rule.GetConsequence()), " (reversible)"))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -52,7 +52,7 @@ func (t *tools) run(ctx context.Context, in runInput) (*sdk.CallToolResult, *out
 	} else if err != nil {
 		return nil, nil, err
 	} else {
-		out = outcome{Status: "ran", ExitCode: &result.ExitCode}
+		out = outcome{Status: "ran", ExitCode: &result.ExitCode, Next: nextAfterRun(in.Argv)}
 	}
 	if result != nil {
 		out.Directory, out.RequestID = result.Record.Directory, result.Record.RequestID

@@ -20,6 +20,7 @@ func TestResultsTeach(t *testing.T) {
 		"error=false", "exit code 3", "--- stdout\nhéllo\n--- stderr\na\ufffd", `"exit_code":3`)
 	h.expect("run_command", argv("ls", "--no-such-option"), "error=true", "refused (command_not_in_allowlist)", "nearest rule", "list_rules")
 	h.expect("run_command", argv("ls -la | wc"), "error=true", "There is no shell")
+	h.expect("run_command", argv("echo", "x", ">", "file"), "exit code 0", "as a plain argument")
 	h.expect("run_command", args{"argv": []string{}}, "error=true", "argv is empty")
 	h.expect("run_command", args{"argv": "ls"}, "error=true", "array")
 	h.expect("run_command", argv("sleep", "60"), "error=true", `"status":"cut_off"`, "Check its effects")
@@ -48,13 +49,14 @@ func TestDefaultDirectory(t *testing.T) {
 
 func TestRulesAreListedInSteps(t *testing.T) {
 	h := connect(newSite(t), ".")
-	overview, _ := h.expect("list_rules", args{}, "\ngit: ", "commit", "\nls\n", "Workspace: "+h.Workspace)
+	overview, _ := h.expect("list_rules", args{}, "\ngit: ", " commit,", " log, show,", "\ngrep\n", "\nls\n", "Workspace: "+h.Workspace)
 	if len(overview) > 2000 {
 		t.Errorf("the overview has %d bytes:\n%s", len(overview), overview)
 	}
-	if forms, _ := h.expect("list_rules", args{"program": "git"}, "git-commit: git commit"); strings.Contains(forms, ": ls") {
+	if forms, _ := h.expect("list_rules", args{"program": "git"}, "git-commit: git commit", "git {log|show|"); strings.Contains(forms, ": ls") {
 		t.Errorf("git's forms include ls:\n%s", forms)
 	}
+	h.expect("list_rules", args{"program": "git show"}, "git-log")
 	h.expect("list_rules", args{"rule": "git-commit"}, "Options: ", "--message")
 	h.expect("list_rules", args{"program": "dash"}, "Rule: script", "Takes input: true")
 	h.expect("list_rules", args{"program": "nothing"}, "error=true", "\ngit: ")
