@@ -56,8 +56,10 @@ func (tx *Tx) exportPart(lines []byte, span audit.Span, next int64) ([]byte, int
 	if next < tx.Pruned() {
 		tx.fail(ErrPrunedMeanwhile)
 	}
+	ahead := readAhead{}
 	for end := min(next+partEntries, span.End); next < end && len(lines) < partBytes; next++ {
 		hashes, text := tx.row(next)
+		ahead.around(hashes)
 		lines = audit.AppendEntry(lines, next, tlog.Hash(hashes), text)
 	}
 	return lines, next

@@ -2,6 +2,7 @@ package store
 
 import (
 	"syscall"
+	"unsafe"
 
 	bolt "go.etcd.io/bbolt"
 )
@@ -22,6 +23,18 @@ func (s *Store) countMapped(bytes int) {
 		_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, s.db.Info().Data, uintptr(btx.Size()), syscall.MADV_DONTNEED)
 		return nil
 	})
+}
+
+// readAhead has the kernel read the whole blocks in which rows lie. bbolt asks it for one page at a time, which is
+// slow for a log that has left the cache. The log's pages lie mostly in order.
+type readAhead map[uintptr]bool
+
+func (asked readAhead) around(row []byte) {
+	const blockBytes = 1 << 20
+	if block := uintptr(unsafe.Pointer(unsafe.SliceData(row))) &^ (blockBytes - 1); !asked[block] {
+		asked[block] = true
+		_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, block, blockBytes, syscall.MADV_WILLNEED)
+	}
 }
 
 // Each commit writes the whole list of free pages, which takes megabytes after a large prune. Above this

@@ -49,11 +49,13 @@ func (s *Store) Search(filter Filter, start int64, backwards bool, limit int) (p
 		if page.Next = max(start, lowest); backwards {
 			page.Next, step = min(start, page.Size-1), -1
 		}
+		ahead := readAhead{}
 		for searched, found := 0, 0; lowest <= page.Next && page.Next < page.Size; page.Next += step {
 			if page.More = len(page.Found) == limit || searched > maxSearchedBytes || found > maxFoundBytes; page.More {
 				return
 			}
-			_, text := tx.row(page.Next)
+			hashes, text := tx.row(page.Next)
+			ahead.around(hashes)
 			if searched += len(text); matches(tx, text) {
 				page.Found, found = append(page.Found, Found{page.Next, bytes.Clone(text)}), found+len(text)
 			}
