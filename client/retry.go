@@ -25,6 +25,9 @@ func (c *Client) persist(ctx context.Context, method string, call *pb.Call, notB
 	var giveUp time.Time
 	for delivered := false; ; {
 		envelope, err := c.sign(method, call)
+		if err != nil && delivered && call.GetRequestId() != "" {
+			return &LostError{RequestID: call.GetRequestId(), Err: err}
+		}
 		if err != nil {
 			return err
 		}

@@ -9,7 +9,11 @@ import (
 	"github.com/genesisguard/genesisguard/policy/signed"
 )
 
-const maxKeptBytes = 1 << 20
+const (
+	maxKeptBytes = 1 << 20
+	// storedBytes of a stream are what the guard keeps at the least, for a reply that was lost.
+	storedBytes = 64 << 10
+)
 
 // sink takes one stream of a command's output, and digests all that arrives.
 type sink struct {
@@ -43,7 +47,7 @@ func (s *sink) deliver(data []byte) (err error) {
 func (s *sink) finish(inReply []byte, recorded signed.Output, replayed bool) (truncated, agrees bool) {
 	_ = s.deliver(inReply[min(s.received, int64(len(inReply))):]) // a failure shows as dropped
 	if replayed && s.received != recorded.Bytes {
-		return true, s.received < recorded.Bytes || recorded.SHA256 == ""
+		return true, storedBytes <= s.received && s.received < recorded.Bytes || recorded.SHA256 == ""
 	}
 	neverRecorded := recorded.SHA256 == "" && s.received == 0
 	return s.dropped || recorded.Truncated, neverRecorded || hex.EncodeToString(s.hash.Sum(nil)) == recorded.SHA256
