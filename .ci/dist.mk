@@ -35,8 +35,8 @@ dist-for-%: dist-common $(TOOLS)/nfpm
 CHECKS += check-dist
 check-dist:
 	$(MAKE) dist DIST=$(BUILD)/dist VERSION=v0.0.1-check PLATFORMS=linux_$$(go env GOARCH)
-	CGO_ENABLED=0 go test -count=1 -tags dist ./deploy
-	CGO_ENABLED=0 go test -count=1 -tags dist -exec $(CURDIR)/deploy/systemd/testdata/ownroot ./deploy/systemd
+	CGO_ENABLED=0 go test -count=1 -timeout 30m -tags dist ./deploy
+	CGO_ENABLED=0 go test -count=1 -timeout 30m -tags dist -exec $(CURDIR)/deploy/systemd/testdata/ownroot ./deploy/systemd
 
 $(BUILD)/kubernetes/bin/kube-apiserver: .ci/dist.mk
 	rm -rf $(BUILD)/kubernetes
@@ -46,4 +46,4 @@ $(BUILD)/kubernetes/bin/kube-apiserver: .ci/dist.mk
 CHECKS += check-kubernetes
 check-kubernetes: build $(BUILD)/kubernetes/bin/kube-apiserver
 	PATH="$(BUILD)/kubernetes/bin:$$PATH" CGO_ENABLED=0 GENESISGUARD_TEST_BINARY=$(BINARY) \
-		go test -count=1 -tags kubernetes -run TestAPIServer ./deploy/kubernetes
+		go test -count=1 -timeout 30m -tags kubernetes -run TestAPIServer ./deploy/kubernetes

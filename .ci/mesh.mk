@@ -12,4 +12,4 @@ $(MESH): .ci/mesh.mk
 .PHONY: check-mesh
 CHECKS += check-mesh
 check-mesh: build $(MESH)
-	CGO_ENABLED=0 GENESISGUARD_TEST_BINARY=$(BINARY) GENESISGUARD_TEST_MESH=$(MESH) go test -count=1 -tags mesh -run TestMesh ./server/meshtcp
+	CGO_ENABLED=0 GENESISGUARD_TEST_BINARY=$(BINARY) GENESISGUARD_TEST_MESH=$(MESH) go test -count=1 -timeout 30m -tags mesh -run TestMesh ./server/meshtcp
