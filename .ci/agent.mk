@@ -8,5 +8,6 @@ $(AGENT_ENV)/installed: .ci/agent.mk
 	touch $@
 
 .PHONY: check-agent
+CHECKS += check-agent
 check-agent: $(AGENT_ENV)/installed
 	CGO_ENABLED=0 GENESISGUARD_TEST_AGENT_ENV=$(AGENT_ENV) go test -count=1 -tags agent -run TestRealAgent ./deploy/examples

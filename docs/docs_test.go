@@ -99,7 +99,8 @@ func TestEveryReasonIsDocumented(t *testing.T) {
 func TestLinksLeadSomewhere(t *testing.T) {
 	pages, _ := filepath.Glob("*.md")
 	for _, page := range append(pages, "../README.md", "../CHANGELOG.md") {
-		for _, link := range regexp.MustCompile(`\]\(([^):#\s]*)(?:#([^)]+))?\)`).FindAllStringSubmatch(read(t, page), -1) {
+		prose := regexp.MustCompile("(?s)```.*?```").ReplaceAllString(read(t, page), "")
+		for _, link := range regexp.MustCompile(`\]\(([^):#\s]*)(?:#([^)]+))?\)`).FindAllStringSubmatch(prose, -1) {
 			target := page
 			if link[1] != "" {
 				target = filepath.Join(filepath.Dir(page), link[1])

@@ -9,10 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/genesisguard/genesisguard/policy/quote"
 )
 
 // noProfile keeps a login bash from trying /etc/profile, which is hidden, and from complaining about that.
@@ -75,7 +74,7 @@ func (s stage) addShims(shims Shims, p *programs) error {
 	for _, program := range slices.Concat(p.runtime, p.argv[:min(len(p.argv), 1)]) {
 		name := filepath.Base(program)
 		if name == "bash" && !taken[name] {
-			script := fmt.Sprintf("#!%s\nexec -a bash %s %s \"$@\"\n", program, quote.Word(program), noProfile)
+			script := fmt.Sprintf("#!%s\nexec -a bash '%s' %s \"$@\"\n", program, strings.ReplaceAll(program, "'", `'\''`), noProfile)
 			err, taken[name] = cmp.Or(err, os.WriteFile(filepath.Join(s.shims(), name), []byte(script), 0o555)), true
 		}
 		taken[name] = taken[name] || slices.Contains(p.runtime, program)
