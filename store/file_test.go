@@ -38,7 +38,7 @@ func describe(tx *Tx) string {
 	var text strings.Builder
 	fmt.Fprintln(&text, "log", tx.Pruned(), tx.LogSize(), tx.Tree(tx.LogSize()).Hash)
 	fmt.Fprintln(&text, "keys", tx.SigningKeys())
-	fmt.Fprintln(&text, "latest", time.Unix(0, tx.number(metaBucket, clockKey)).UTC())
+	fmt.Fprintln(&text, "latest", time.Unix(0, tx.metaNumber(clockKey)).UTC())
 	fmt.Fprintln(&text, "running", tx.Running())
 	for index := tx.Pruned(); index < tx.LogSize(); index++ {
 		e := tx.Entry(index)

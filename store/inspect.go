@@ -44,7 +44,7 @@ func inspect(path string, info fs.FileInfo) error {
 		}
 		tx := &Tx{bolt: btx}
 		if btx.Bucket([]byte(metaBucket)) != nil {
-			if version := tx.number(metaBucket, formatKey); version > formatVersion {
+			if version := tx.metaNumber(formatKey); version > formatVersion {
 				return fmt.Errorf("the state file %s has format %d, and this release reads up to %d; run the newer release that wrote it",
 					path, version, formatVersion)
 			}
@@ -91,7 +91,7 @@ func (tx *Tx) checkTables() {
 	for _, name := range buckets {
 		tx.checkTable(name, budget)
 	}
-	if tx.number(metaBucket, formatKey) != formatVersion {
+	if tx.metaNumber(formatKey) != formatVersion {
 		tx.fail(errors.New("it has no format number"))
 	}
 	tx.Tree(tx.LogSize())

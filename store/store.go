@@ -83,7 +83,7 @@ func open(path string, committed func(time.Duration)) (*Store, error) {
 		db: db, committed: committed,
 		changed: make(chan struct{}), wake: make(chan struct{}, 1), stopped: make(chan struct{}),
 	}
-	if err := s.View(func(tx *Tx) { s.latest.Store(tx.number(metaBucket, clockKey)) }); err != nil {
+	if err := s.View(func(tx *Tx) { s.latest.Store(tx.metaNumber(clockKey)) }); err != nil {
 		return nil, errors.Join(damaged(path, err), db.Close())
 	}
 	go s.commitLoop()

@@ -63,8 +63,8 @@ func (tx *Tx) scan(name bucket, prefix string) iter.Seq2[string, []byte] {
 	}
 }
 
-func (tx *Tx) number(name bucket, key string) int64 {
-	if value := tx.get(name, key); value != nil {
+func (tx *Tx) metaNumber(key string) int64 {
+	if value := tx.get(metaBucket, key); value != nil {
 		return numberIn(value)
 	}
 	return 0

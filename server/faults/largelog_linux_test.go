@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -11,9 +12,11 @@ import (
 	"time"
 
 	"github.com/genesisguard/genesisguard/client"
+	pb "github.com/genesisguard/genesisguard/gen/go/genesisguard/v1"
 	"github.com/genesisguard/genesisguard/policy/signed"
 	"github.com/genesisguard/genesisguard/server/guardtest"
 	"github.com/genesisguard/genesisguard/store"
+	"github.com/genesisguard/genesisguard/store/audit"
 )
 
 // BenchmarkLargeLog compares a guard with a large log, all of whose request ids and results are still kept, with a new one.
@@ -56,7 +59,15 @@ func BenchmarkLargeLog(b *testing.B) {
 		b.ReportMetric(float64(info.Size())/1e6, unit)
 	}
 
-	peakMB(b, large.Command("log", "prune", file.Name()))
+	tail := make([]byte, 4096)
+	_, err = file.Seek(-int64(len(tail)), io.SeekEnd)
+	must(b, err)
+	_, err = io.ReadFull(file, tail)
+	must(b, err)
+	checkpoint, err := audit.SavedCheckpoint(tail)
+	must(b, err)
+	_, err = large.Admin("admin").PruneLog(b.Context(), &pb.PruneLogRequest{Checkpoint: checkpoint}) // `log prune` would verify it all again
+	must(b, err)
 	costLarge, costEmpty = interleave(1000, request(large), request(empty))
 	atMost(costLarge/costEmpty, 1.2, "pruned/empty")
 	g.Stop(syscall.SIGKILL)

@@ -57,12 +57,13 @@ func (s site) history(since string) *history {
 }
 
 func (s site) replay(h *history, e *store.Entry) {
-	if e.Action == "approve" {
+	switch e.Action {
+	case "approve":
 		h.left[e.HoldID]++
 		h.actions[e.HoldID] = true
-	} else if e.Action == "grant" {
+	case "grant":
 		h.left[e.GrantID] = int(e.Grant.UsesLeft)
-	} else if e.Action == "granted" {
+	case "granted":
 		h.actions[e.HoldID+e.GrantID] = true
 	}
 	if e.Record == nil {

@@ -17,13 +17,17 @@ func SavedCheckpoint(file []byte) (string, error) {
 	if err := checkEncoding(file); err != nil {
 		return "", err
 	}
-	text := strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(string(file), byteOrderMark), "\r", ""))
+	lines := strings.Split(strings.TrimSpace(strings.TrimPrefix(string(file), byteOrderMark)), "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimSpace(line)
+	}
+	text := strings.Join(lines, "\n")
 	var last struct{ Checkpoint string }
-	if json.Unmarshal([]byte(text[strings.LastIndexByte(text, '\n')+1:]), &last) == nil && last.Checkpoint != "" {
+	if json.Unmarshal([]byte(lines[len(lines)-1]), &last) == nil && last.Checkpoint != "" {
 		return last.Checkpoint, nil
 	}
-	if !strings.HasPrefix(text, originPrefix) {
-		return "", fault(Malformed, "it is no checkpoint, and does not end with one; give the output of `genesisguard log checkpoint` or `log export`")
+	if !strings.HasPrefix(text, originPrefix) || len(lines) == 1 {
+		return "", fault(Malformed, "it is no checkpoint, and does not end with one; give the output of `genesisguard log checkpoint` or `log export`, with LF or CRLF line ends")
 	}
 	return text + "\n", nil
 }

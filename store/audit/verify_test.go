@@ -189,6 +189,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"CRLF":        func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
 		"BOM":         func(s string) string { return "\ufeff" + s },
 		"blank lines": func(s string) string { return s + "\n \n\r\n" },
+		"spaces":      func(s string) string { return strings.ReplaceAll(s, "\n", " \n") },
 		"no line end": strings.TrimSpace,
 	} {
 		for _, earlier := range []string{checkpoint, string(asJSON), export} {
