@@ -119,6 +119,9 @@ func (c *crowd) administer(conn *grpc.ClientConn) {
 	admin, verifier := pb.NewAdminServiceClient(conn), pb.NewVerifyServiceClient(conn)
 	for ctx, once := c.T.Context(), grpc.WaitForReady(false); !c.stopping.Load(); time.Sleep(crowdPause) {
 		conn.ResetConnectBackoff()
+		if reply, err := verifier.GetCheckpoint(ctx, &pb.GetCheckpointRequest{}, once); err == nil {
+			c.checkpoints = append(c.checkpoints, reply.GetCheckpoint())
+		}
 		holds, _ := admin.ListHolds(ctx, &pb.ListHoldsRequest{}, once)
 		for _, hold := range holds.GetHolds() {
 			request := &pb.ApproveHoldRequest{Id: hold.GetId()}
@@ -128,9 +131,6 @@ func (c *crowd) administer(conn *grpc.ClientConn) {
 			if reply, err := admin.ApproveHold(ctx, request, once); err == nil {
 				c.actions = append(c.actions, reply.GetHold().GetId()+reply.GetGrant().GetId())
 			}
-		}
-		if reply, err := verifier.GetCheckpoint(ctx, &pb.GetCheckpointRequest{}, once); err == nil {
-			c.checkpoints = append(c.checkpoints, reply.GetCheckpoint())
 		}
 	}
 }
