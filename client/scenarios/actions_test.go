@@ -34,6 +34,8 @@ func (s *stage) act(actions []string) {
 			s.Issue("coder", func(token *signed.Token, _ *signed.Decision) {
 				token.ExpiresAt = signed.At(time.Now().Add(-time.Minute))
 			})
+		case "spoil token":
+			s.Write("agents/coder/token.json", "{", 0o600)
 		case "revoke token":
 			token, unreadable := signed.ParseToken([]byte(s.Read("agents/coder/token.json")))
 			guardtest.Must(s.T, unreadable)

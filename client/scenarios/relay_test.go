@@ -24,6 +24,7 @@ var faults = map[string]func(result, earlier *pb.Result){
 	"alter status":             func(r, _ *pb.Result) { r.Status = pb.Status_STATUS_REFUSED },
 	"alter unsigned exit code": func(r, _ *pb.Result) { r.ExitCode++ },
 	"alter output":             func(r, _ *pb.Result) { r.Stdout = bytes.ToUpper(r.Stdout) },
+	"shorten stored output":    func(r, _ *pb.Result) { r.Stdout = []byte("no") },
 	"lose reply":               func(_, _ *pb.Result) {},
 	"send earlier reply": func(r, earlier *pb.Result) {
 		r.Status, r.RecordJson, r.ReceiptJson, r.Stdout = earlier.Status, earlier.RecordJson, earlier.ReceiptJson, []byte("hello\n")

@@ -154,6 +154,12 @@ the guard dies under a command, and stays away:
     - do: [start]
     - {op: result, request_id: one, want: {error: refused, outcome: outcome_unknown}}
 
+the identity becomes unreadable before a retry:
+  steps:
+    - {sh: sleep 60, stream: true, request_id: one, on: {start: [spoil token, kill, start]}, want: {error: lost, request_id: one}}
+    - do: [renew token]
+    - {op: result, request_id: one, want: {error: refused, outcome: outcome_unknown}}
+
 the guard stops, and lets the first command finish:
   patience: 1
   steps:
@@ -177,6 +183,9 @@ a reply is altered:
     - *altered
     - do: [send earlier reply]
     - *altered
+    - {argv: [echo, hello], request_id: short}
+    - do: [shorten stored output]
+    - {argv: [echo, hello], request_id: short, want: {error: unverified}}
     - do: [alter unsigned exit code]
     - *genuine
     - {argv: [echo, hello], request_id: one}

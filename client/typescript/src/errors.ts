@@ -47,8 +47,11 @@ export class UnreachableError extends GuardError {}
 
 /** The guard went away before it had answered. The command may have run: Client.result finds out. */
 export class LostError extends GuardError {
-  constructor(readonly requestId: string) {
-    super(`the guard went away during request ${requestId}, which may have run; ask for its result`);
+  constructor(
+    readonly requestId: string,
+    options?: ErrorOptions,
+  ) {
+    super(`the guard went away during request ${requestId}, which may have run; ask for its result`, options);
   }
 }
 

@@ -48,7 +48,9 @@ export class Link {
       // gRPC does not tell whether a failed call left the process, so the socket is tried first.
       let fault = began - this.#answeredAt < PAUSE_MS ? undefined : await this.#probe();
       if (fault === undefined) {
-        const signed = await this.signer.sign(pathOf(method), call);
+        const signed = await this.signer.sign(pathOf(method), call).catch((error: unknown) => {
+          throw sent && call.requestId ? new LostError(call.requestId, { cause: error }) : error;
+        });
         try {
           signal.throwIfAborted();
           const reply = await attempt(signed);

@@ -4,6 +4,8 @@ import type { Writable } from "node:stream";
 import type { Output } from "./command.js";
 import type { OutputDigest } from "./records.js";
 
+/** The least of a stream that the guard keeps, for a reply that was lost. */
+const STORED_BYTES = 64 << 10;
 const READER_GONE = ["EPIPE", "ECONNRESET", "ERR_STREAM_DESTROYED", "ERR_STREAM_WRITE_AFTER_END"];
 
 /** Takes one stream of a command's output, and digests all that arrives. */
@@ -42,7 +44,8 @@ export class Sink {
     await this.deliver(inReply.subarray(this.#received));
     const bytes = Buffer.concat(this.#kept);
     if (replayed && this.#received !== recorded.bytes) {
-      return { bytes, truncated: true, agrees: this.#received < recorded.bytes || !recorded.sha256 };
+      const isBeginning = STORED_BYTES <= this.#received && this.#received < recorded.bytes;
+      return { bytes, truncated: true, agrees: isBeginning || !recorded.sha256 };
     }
     const neverRecorded = !recorded.sha256 && this.#received === 0;
     return {

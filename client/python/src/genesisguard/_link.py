@@ -83,7 +83,7 @@ class Link:
             # gRPC does not tell whether a failed call left the process, so the socket is tried first.
             fault = None if began - self._answered_at < _PAUSE else self._probe()
             if fault is None:
-                signed = sign(await self.runtime.settle(self._identity()), method, call)
+                signed = await self._sign(method, call, sent)
                 try:
                     reply = await attempt(signed)
                 except grpc.RpcError as error:
@@ -101,6 +101,14 @@ class Link:
                     "start it, or name its socket in GENESISGUARD_SOCKET"
                 )
             await self.runtime.sleep(_PAUSE)
+
+    async def _sign(self, method: str, call: pb.Call, sent: bool) -> pb.SignedCall:
+        try:
+            return sign(await self.runtime.settle(self._identity()), method, call)
+        except Exception as error:
+            if sent and call.request_id:
+                raise LostError(call.request_id) from error
+            raise
 
     def _probe(self) -> str | None:
         with socket.socket(socket.AF_UNIX) as probe:

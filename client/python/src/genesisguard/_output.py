@@ -12,6 +12,8 @@ from ._runtime import Runtime
 
 Write = Callable[[bytes], object]
 
+_STORED_BYTES = 64 << 10  # the least of a stream that the guard keeps, for a reply that was lost
+
 
 class Sink:
     """Takes one stream of a command's output, and digests all that arrives."""
@@ -43,7 +45,7 @@ class Sink:
         """
         await self.deliver(in_reply[self._received :])
         if replayed and self._received != recorded["bytes"]:
-            return True, self._received < recorded["bytes"] or not recorded["sha256"]
+            return True, _STORED_BYTES <= self._received < recorded["bytes"] or not recorded["sha256"]
         never_recorded = not recorded["sha256"] and not self._received
         return self._broken or recorded["truncated"], never_recorded or self._hash.hexdigest() == recorded["sha256"]
 
