@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Grant lets an agent run a rule without a hold. Its Args are the pinned ones, and an empty Directory is any.
+// Grant lets an agent run a rule without a hold. Its Args are the pinned ones, and an empty Argv or Directory is any.
 type Grant struct {
 	Scope
 	ID            string    `json:"id"`
@@ -23,6 +23,7 @@ func (g *Grant) Covers(command Scope) bool {
 		}
 	}
 	return g.Agent == command.Agent && g.Rule == command.Rule && g.RuleDigest == command.RuleDigest &&
+		(len(g.Argv) == 0 || slices.Equal(g.Argv, command.Argv)) &&
 		(!g.OptionsPinned || slices.Equal(g.Options, command.Options)) &&
 		(g.Directory == "" || g.Directory == command.Directory)
 }

@@ -27,6 +27,7 @@ type Scope struct {
 	Agent      string              `json:"agent"`
 	Rule       string              `json:"rule"`
 	RuleDigest string              `json:"rule_digest"`
+	Argv       []string            `json:"argv,omitempty"`
 	Args       map[string][]string `json:"args,omitempty"`
 	Options    []string            `json:"options,omitempty"`
 	Directory  string              `json:"directory,omitempty"`
@@ -39,7 +40,6 @@ type Hold struct {
 	Content     string    `json:"content"` // the digest of all that an approval is bound to
 	State       HoldState `json:"state"`
 	Revision    int64     `json:"revision"` // the log's size after the hold's last change
-	Argv        []string  `json:"argv"`
 	Executable  string    `json:"executable"`
 	Floor       string    `json:"floor,omitempty"`
 	Consequence string    `json:"consequence"`

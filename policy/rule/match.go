@@ -122,6 +122,9 @@ func (q *request) describe(a *admission) *Match {
 	}
 	if a.rule.Bare {
 		_, m.Executable = findProgram(q.set.files, a.dir, a.rule.Program)
+		if tail := q.argv[len(a.rule.entry.words):]; len(tail) > 0 {
+			m.Args["..."] = tail
+		}
 		for _, arg := range q.argv[1:] {
 			m.Paths = q.appendGuesses(m.Paths, a.base, arg)
 		}

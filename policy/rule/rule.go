@@ -81,7 +81,7 @@ type Match struct {
 	Consequence Consequence
 	Approvals   int                 // at least 1 if it is held
 	Floor       string              // what raised Consequence or Approvals above the rule's, or ""
-	Args        map[string][]string // the values of each placeholder
+	Args        map[string][]string // the values of each placeholder, or as "..." the tail of a bare entry
 	Flags       []string            // the options present, each in its first declared spelling, sorted
 	Paths       []string            // resolved paths that argv names or may name; they need not exist
 }

@@ -80,7 +80,7 @@ func (p *plan) openHold(tx *store.Tx, hold *store.Hold, now policy.Now) *store.H
 	switch {
 	case hold == nil:
 		hold = &store.Hold{
-			Scope: p.scope(), ID: newShortID(), Content: p.content.digest, Argv: r.Argv, Executable: p.Executable, Floor: p.Floor,
+			Scope: p.scope(), ID: newShortID(), Content: p.content.digest, Executable: p.Executable, Floor: p.Floor,
 			Consequence: p.Consequence.String(), Secrets: p.secretNames(), EnvNames: namesIn(p.job.Env), Files: p.content.files,
 			StdinBytes: int64(len(r.Stdin)), Needed: p.Approvals, CreatedAt: now.Clock, ExpiresAt: now.Latest.Add(p.settings.HoldLifetime),
 		}

@@ -62,6 +62,6 @@ func digestOf(parts ...any) string {
 
 func (p *plan) scope() store.Scope {
 	return store.Scope{
-		Agent: p.request.Agent, Rule: p.Rule.Name, RuleDigest: p.Rule.Digest, Args: p.Args, Options: p.Flags, Directory: p.Dir,
+		Agent: p.request.Agent, Rule: p.Rule.Name, RuleDigest: p.Rule.Digest, Argv: p.request.Argv, Args: p.Args, Options: p.Flags, Directory: p.Dir,
 	}
 }

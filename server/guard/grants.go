@@ -62,6 +62,7 @@ func (g *Guard) GrantHold(admin, id string, terms Terms, anyArgs bool) (hold *st
 		}
 		grant = &store.Grant{Scope: store.Scope{Agent: hold.Agent, Rule: r.Name, RuleDigest: r.Digest}, GrantedBy: admin}
 		if !anyArgs {
+			grant.Argv = hold.Argv // pins alone do not say which option had which value, or how often it was given
 			grant.Options, grant.OptionsPinned, grant.Directory, grant.Args = hold.Options, true, hold.Directory, map[string][]string{}
 			for name := range r.Args {
 				grant.Args[name] = nil // a placeholder that the command left out stays out

@@ -180,6 +180,29 @@ func TestWhatAGrantCovers(t *testing.T) {
 	b.hold("ask -v two")
 }
 
+func TestAGrantFromAHoldCoversNoOtherCommandLine(t *testing.T) {
+	b := open(t, `
+allowlist: ["$DIR/tool drop ..."]
+floors: [{match: tool drop, at_least: recoverable}]
+rules:
+  - {name: copy, capability: run, command: "$DIR/tool copy", options: [-f, "--from {site}", "--to {site}"], args: {site: {one_of: [live, test]}}, consequence: recoverable}
+`)
+	b.Write("tool", "#!/bin/sh\n", 0o755)
+	request := func(args string) *policy.Request {
+		r := b.request(args)
+		r.Directory = "" // a bare entry runs in the guard's own
+		return r
+	}
+	for granted, other := range map[string]string{
+		"drop scratch": "drop live", "drop": "drop all", "copy --from live --to test": "copy --to live --from test", "copy -f": "copy -f -f",
+	} {
+		_, _, err := b.GrantHold("admin", b.expect(request(granted), policy.ApprovalRequired).HoldID, guard.Terms{}, false)
+		guardtest.Must(t, err)
+		b.expect(request(granted), "")
+		b.expect(request(other), policy.ApprovalRequired)
+	}
+}
+
 func TestExplainAgreesWithExecute(t *testing.T) {
 	b := open(t, rules+"max_holds_per_agent: 6")
 	words := rapid.SliceOfN(rapid.SampledFrom([]string{"one", "two", "-v", "-f", "never", "--", "NO"}), 0, 2)
