@@ -54,6 +54,22 @@ func TestATimeOutHasASignedRecord(t *testing.T) {
 	b.expect(b.request("wait"), "")
 }
 
+func TestARepeatThatStreamsItsInputIsToldToSignIt(t *testing.T) {
+	b := open(t, rules)
+	again := func(args, input string) *policy.Request {
+		r := b.request(args)
+		r.ID, r.Stdin, r.StdinFollows = "one", []byte(input), input == ""
+		return r
+	}
+	b.approve("admin", b.expect(again("ask", "input"), policy.ApprovalRequired).HoldID)
+	b.expect(again("ask", "input"), "")
+	b.expect(again("ask", ""), policy.StdinNotSigned)
+	b.expect(again("ask", "input"), "")
+	b.expect(again("ask", "other"), policy.RequestReplayed)
+	b.expect(again("ask other", ""), policy.RequestReplayed)
+	b.expectRuns(1)
+}
+
 func TestARequestIDRunsOnce(t *testing.T) {
 	b := open(t, rules)
 	again := func(args string) *policy.Request {

@@ -2,16 +2,20 @@ package guard
 
 import (
 	"context"
+	"strings"
 
 	"github.com/genesisguard/genesisguard/policy"
 	"github.com/genesisguard/genesisguard/policy/signed"
 	"github.com/genesisguard/genesisguard/store"
 )
 
-// commandDigest is the same for a retry with a renewed token or timestamp, or over another method.
+// commandDigest is the same for a retry with a renewed token or timestamp, or over another method. Its first
+// half leaves out the input.
 func commandDigest(r *policy.Request) string {
-	return digestOf(r.Argv, r.Directory, append([]string{}, r.EnvNames...), signed.Digest(r.Stdin))[:32]
+	return digestOf(r.Argv, r.Directory, append([]string{}, r.EnvNames...))[:halfDigest] + signed.Digest(r.Stdin)[:halfDigest]
 }
+
+const halfDigest = 16
 
 // claim gives the caller its request id's flight, or else the answer that the id has already.
 func (g *Guard) claim(ctx context.Context, r *policy.Request) (*flight, *Result) {
@@ -62,7 +66,7 @@ func (g *Guard) await(ctx context.Context, r *policy.Request, f *flight, command
 	if command == anyCommand || command == f.command {
 		defer f.watch(ctx, false)()
 	} else if admission, _ := g.admissionOf(r); admission != nil {
-		return g.refuse(r, replayed(r))
+		return g.refuse(r, replayed(r, admission))
 	}
 	select {
 	case <-ctx.Done():
@@ -89,7 +93,7 @@ func (g *Guard) storedResult(r *policy.Request, command string) *Result {
 	case admission == nil:
 		return nil
 	case command != anyCommand && command != admission.Command:
-		return g.refuse(r, replayed(r))
+		return g.refuse(r, replayed(r, admission))
 	}
 	var result *Result
 	err = g.store.Update(func(tx *store.Tx) {
@@ -132,6 +136,9 @@ func checkAgent(tx *store.Tx, agent string) *policy.Refusal {
 	return nil
 }
 
-func replayed(r *policy.Request) *policy.Refusal {
+func replayed(r *policy.Request, admission *store.Admission) *policy.Refusal {
+	if r.StdinFollows && len(r.Stdin) == 0 && strings.HasPrefix(admission.Command, commandDigest(r)[:halfDigest]) {
+		return policy.Refuse(policy.StdinNotSigned, "request %s had its input in the signed call; send it again with the whole input there", policy.Show(r.ID))
+	}
 	return policy.Refuse(policy.RequestReplayed, "request id %s was used for another command; give each command a fresh id", policy.Show(r.ID))
 }
