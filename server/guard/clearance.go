@@ -9,6 +9,9 @@ import (
 	"github.com/genesisguard/genesisguard/store"
 )
 
+// maxHoldBytes bounds a hold's text. Open holds are read again and again, in transactions that every command waits for.
+const maxHoldBytes = 64 << 10
+
 // clearance is what the state says of a plan: refused, waiting (under hold, if there is one yet), or free
 // to run, by the approved hold or the grant if it needs one.
 type clearance struct {
@@ -40,10 +43,21 @@ func (p *plan) clear(tx *store.Tx, now policy.Now) clearance {
 		return clearance{refusal: policy.Refuse(policy.StdinNotSigned,
 			"this command needs an approval, which covers its input; send it again with the whole input in the signed call")}
 	}
+	if hold == nil && textBytes(p.request.Argv)+textBytes(p.content.files) > maxHoldBytes {
+		return clearance{refusal: policy.Refuse(policy.RequestTooLarge,
+			"a person must read this command, and its arguments and the paths of its files take more than %d KiB; split it, or name a directory", maxHoldBytes>>10)}
+	}
 	if open := len(unexpired(tx.OpenHolds(p.request.Agent), now)); hold == nil && open >= p.settings.MaxHoldsPerAgent {
 		return clearance{refusal: policy.Refuse(policy.TooManyHolds, "%d commands of this agent are held already; wait until an admin has answered them or they expire", open)}
 	}
 	return clearance{waits: true, hold: hold}
+}
+
+func textBytes(words []string) (size int) {
+	for _, word := range words {
+		size += len(word) + 1
+	}
+	return size
 }
 
 // coveringGrant prefers the grant that lapses first.

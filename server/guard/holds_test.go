@@ -138,6 +138,16 @@ func TestHoldsAreCappedForEachAgentAndExpire(t *testing.T) {
 	b.hold("ask 3")
 }
 
+func TestACommandTooLongToReadIsNotHeld(t *testing.T) {
+	b := open(t, rules)
+	words := strings.Repeat(strings.Repeat("a", 99)+" ", 600)
+	b.hold("ask " + words)
+	b.expect(b.request("ask "+words+words), policy.RequestTooLarge)
+	_, err := b.AddGrant("admin", "coder", "ask", nil, guard.Terms{})
+	guardtest.Must(t, err)
+	b.expect(b.request("ask "+words+words), "")
+}
+
 func TestRacersOnAGrantOfFiveGetFiveRuns(t *testing.T) {
 	b := open(t, rules)
 	_, _, err := b.GrantHold("admin", b.hold("ask"), guard.Terms{Uses: 5}, false)
