@@ -66,7 +66,8 @@ func (p *plan) coveringGrant(tx *store.Tx, now policy.Now) (best *store.Grant) {
 		return nil
 	}
 	for _, grant := range tx.Grants(now.Latest) {
-		if grant.Covers(p.scope()) && (best == nil || grant.ExpiresAt.Before(best.ExpiresAt)) {
+		// A reload voids the grants of an admin whom it removes, but not one that was being made at that moment.
+		if grant.Covers(p.scope()) && p.settings.Admins[grant.GrantedBy].May(RightApprove) && (best == nil || grant.ExpiresAt.Before(best.ExpiresAt)) {
 			best = grant
 		}
 	}

@@ -172,6 +172,10 @@ func TestWhatAGrantCovers(t *testing.T) {
 	guardtest.Must(t, b.RevokeGrant("admin", pinned.ID))
 	b.hold("ask one")
 
+	_, err = b.AddGrant("removed", "coder", "ask", nil, guard.Terms{})
+	guardtest.Must(t, err)
+	b.hold("ask one")
+
 	grantAll := func() {
 		_, err := b.AddGrant("admin", "coder", "ask", nil, guard.Terms{Duration: time.Minute})
 		guardtest.Must(t, err)
