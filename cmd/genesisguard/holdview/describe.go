@@ -36,6 +36,7 @@ func Describe(h *pb.Hold, stdin []byte) []string {
 	add("Floor:", quote.Text(h.GetFloor()))
 	add("Consequence:", h.GetConsequence())
 	add("Approvals:", strings.TrimSpace(fmt.Sprintf("%d of %d %s", len(h.GetApprovers()), h.GetApprovalsNeeded(), quote.Argv(h.GetApprovers()))))
+	add("Variables:", quote.Argv(h.GetEnvNames()))
 	add("Secrets:", quote.Argv(h.GetSecrets()))
 	add("Files:", quote.Argv(h.GetFiles()))
 	add("Grant:", h.GetGrantId())

@@ -3,6 +3,7 @@ package holdview
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/genesisguard/genesisguard/policy/quote"
 )
@@ -30,11 +31,18 @@ func (v *view) draw(width, height int) (screen []string, page int) {
 	if more > 0 {
 		divider = reverse + fit(fmt.Sprintf(" %d more lines: press space to read on ", more), width) + normal
 	}
-	keys := "a approve  d deny  g grant 20 runs for 1h  ↑↓ select  space/b page  q quit"
-	if v.denying {
-		keys = "Reason (Enter denies, Esc goes back): " + v.reason + "_"
+	notice, keys := v.notice, "a approve  d deny  g grant 20 runs for 1h  ↑↓ select  space/b page  q quit"
+	if fit(keys, width) != keys {
+		keys = "a approve  d deny  g grant  q quit"
 	}
-	return append(screen, divider, fit(v.notice, width), bold+fit(keys, width)+normal), page
+	if v.denying != "" {
+		notice, keys = "Enter denies "+v.denying+", Esc goes back", "Reason: "+v.reason+"_"
+		for _, rest := cut(keys, width); rest != ""; _, rest = cut(keys, width) { // the end is what is being typed
+			_, size := utf8.DecodeRuneInString(keys)
+			keys = keys[size:]
+		}
+	}
+	return append(screen, divider, fit(notice, width), bold+fit(keys, width)+normal), page
 }
 
 func (v *view) drawList(width, rows int) (lines []string) {

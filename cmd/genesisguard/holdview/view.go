@@ -36,8 +36,10 @@ type view struct {
 	scroll   int
 	seenAll  bool // every line of the selected hold has been on the screen
 	shownAt  time.Time
-	denying  bool
-	reason   string
+
+	// denying is the hold that a reason is being typed for. It outlasts the hold, so that no letter of the reason answers the next.
+	denying string
+	reason  string
 }
 
 func (v *view) position() int {
@@ -61,7 +63,7 @@ func (v *view) update(ctx context.Context, hold *pb.Hold) {
 }
 
 func (v *view) choose(ctx context.Context, position int) {
-	v.selected, v.stdin, v.scroll, v.seenAll, v.denying, v.reason = "", nil, 0, false, false, ""
+	v.selected, v.stdin, v.scroll, v.seenAll = "", nil, 0, false
 	if len(v.pending) == 0 {
 		return
 	}
@@ -82,9 +84,9 @@ func (v *view) tell(notice string, err error) {
 // press takes what one read of the terminal gave, so pasted text is never a row of answers.
 func (v *view) press(ctx context.Context, key string, page int) (quit bool) {
 	switch {
-	case key == keyCancel || key == "q" && !v.denying:
+	case key == keyCancel || key == "q" && v.denying == "":
 		return true
-	case v.denying:
+	case v.denying != "":
 		v.typeReason(ctx, key)
 	case key == keyUp || key == "k":
 		v.choose(ctx, v.position()-1)
@@ -98,7 +100,7 @@ func (v *view) press(ctx context.Context, key string, page int) (quit bool) {
 	case v.now().Sub(v.shownAt) < settleTime:
 		v.notice = "This hold has only just appeared. Read it, and press again."
 	case key == "d":
-		v.denying = true
+		v.denying, v.reason = v.selected, ""
 	case !v.seenAll || int64(len(v.stdin)) != v.pending[v.position()].GetStdinBytes():
 		v.notice = "Part of this hold has not been shown. Press space to read on."
 	default:
@@ -121,15 +123,17 @@ func (v *view) approve(ctx context.Context, grant bool) {
 
 func (v *view) typeReason(ctx context.Context, keys string) {
 	if keys[0] == keyEscape[0] {
-		v.denying = keys != keyEscape
+		if keys == keyEscape {
+			v.denying = ""
+		}
 		return
 	}
 	for _, key := range keys {
 		switch {
 		case string(key) == keyEnter:
-			id := v.selected
+			id := v.denying
 			reply, err := v.admin.DenyHold(ctx, &pb.DenyHoldRequest{Id: id, Reason: v.reason})
-			if v.denying = false; err == nil {
+			if v.denying = ""; err == nil {
 				v.update(ctx, reply.GetHold())
 			}
 			v.tell("Denied "+id+".", err)

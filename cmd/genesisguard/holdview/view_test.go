@@ -77,6 +77,23 @@ func TestOneKeyAnswersTheHoldOnTheScreenAndNoOther(t *testing.T) {
 	}
 }
 
+func TestAReasonBeingTypedNeverAnswersTheNextHold(t *testing.T) {
+	d := newDesk(t)
+	first, second := d.hold("one", ""), d.hold("two", "")
+	d.key("d", time.Second)
+	reply, err := d.site.Admin("second").ApproveHold(t.Context(), &pb.ApproveHoldRequest{Id: first})
+	guardtest.Must(t, err)
+	d.update(t.Context(), reply.GetHold())
+	for _, key := range "a grave mistake, in more words than fit on one line of the screen" {
+		d.key(string(key), time.Second)
+	}
+	if screen := d.key(keyEnter, 0); !strings.Contains(screen, "of the screen_") {
+		t.Error(screen)
+	}
+	d.expect(first, pb.HoldState_HOLD_STATE_DENIED)
+	d.expect(second, pb.HoldState_HOLD_STATE_PENDING)
+}
+
 func TestAHoldCannotBeApprovedUntilAllOfItHasBeenShown(t *testing.T) {
 	d := newDesk(t)
 	id := d.hold("\x1b[8m"+strings.Repeat("全", 600)+"TAIL", "first\n\x1b[2Jlast")
