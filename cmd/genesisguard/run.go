@@ -24,6 +24,7 @@ type runner struct {
 	command                 client.Command
 	asJSON                  bool
 	receiptFile, recordFile string
+	stdout, stderr          outlet
 }
 
 func runCommand() *cobra.Command {
@@ -82,7 +83,7 @@ func (r *runner) run(ctx context.Context) int {
 		return int(interrupted)
 	}
 	code := exitCodeFor(result, err)
-	failure := r.saveEvidence(result)
+	failure := cmp.Or(r.saveEvidence(result), r.stdout.failure, r.stderr.failure)
 	if r.asJSON && code != exitUnreachable || r.asJSON && err == nil {
 		failure, err = cmp.Or(failure, printJSON(runObject(result, err))), nil
 	} else if result != nil && result.Replayed && (result.StdoutTruncated || result.StderrTruncated) {
@@ -116,7 +117,8 @@ func (r *runner) mediate(ctx context.Context) (*client.Result, error) {
 	defer guard.Close()
 	command := r.command
 	if !r.asJSON {
-		command.Stdout, command.Stderr = os.Stdout, os.Stderr
+		r.stdout.file, r.stderr.file = os.Stdout, os.Stderr
+		command.Stdout, command.Stderr = &r.stdout, &r.stderr
 	}
 	// A terminal or /dev/null is not input: programs such as rg behave otherwise when they are given a pipe.
 	if info, err := os.Stdin.Stat(); err == nil && info.Mode()&(fs.ModeDevice|fs.ModeDir) == 0 {

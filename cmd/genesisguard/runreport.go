@@ -3,11 +3,27 @@ package main
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
+	"syscall"
 	"unicode/utf8"
 
 	"github.com/genesisguard/genesisguard/client"
 )
+
+// outlet remembers a write that failed. The command may have ended by then, and so cannot report it.
+type outlet struct {
+	file    *os.File
+	failure error
+}
+
+func (o *outlet) Write(data []byte) (int, error) {
+	n, err := o.file.Write(data)
+	if err != nil && !errors.Is(err, syscall.EPIPE) { // a reader that has had enough is no failure
+		o.failure = fmt.Errorf("the command has run, but some of its output is lost: %w", err)
+	}
+	return n, err
+}
 
 func (r *runner) saveEvidence(result *client.Result) (err error) {
 	if result == nil {
