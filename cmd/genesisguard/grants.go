@@ -26,7 +26,7 @@ func grantsCommand() *cobra.Command {
 
 // termsFlags refuses a zero, which the guard would read as its default.
 func termsFlags(cmd *cobra.Command, duration *time.Duration, uses *int64) {
-	cmd.Flags().DurationVar(duration, "for", 0, "how long the grant lasts (default 1h)")
+	cmd.Flags().Var((*lifetime)(duration), "for", "how long the grant lasts (default 1h)")
 	cmd.Flags().Int64Var(uses, "uses", 0, "how many commands the grant covers (default 20)")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		if cmd.Flags().Changed("for") && *duration <= 0 || cmd.Flags().Changed("uses") && *uses <= 0 {

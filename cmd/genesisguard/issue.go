@@ -27,7 +27,7 @@ type authority struct {
 }
 
 func issueCommand() *cobra.Command {
-	var a authority
+	a := authority{lifetime: defaultLifetime}
 	var configFile, keyFile string
 	var asJSON bool
 	cmd := &cobra.Command{
@@ -74,7 +74,7 @@ configuration: the issuer and the agent by their keys, every capability that a r
 	flags.StringVar(&a.issuer, "issuer", "", "the `id` of the issuer and operator")
 	flags.StringVar(&a.agent, "agent", "", "the agent's `id`")
 	flags.StringSliceVar(&a.capabilities, "capability", nil, "a `capability` to give (repeatable)")
-	flags.DurationVar(&a.lifetime, "for", defaultLifetime, "how long the authority lasts")
+	flags.Var((*lifetime)(&a.lifetime), "for", "how long the authority lasts, such as 8h or 30d")
 	flags.Int64Var(&a.uses, "uses", 0, "the most commands that the token may run (default no limit)")
 	flags.StringVar(&a.agreement, "agreement", "", "the agreement's `id` (default a new one)")
 	flags.StringVar(&a.guard, "guard", "", "tie the token to the guard with this `id`")

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/genesisguard/genesisguard/policy"
+	"github.com/genesisguard/genesisguard/policy/rule"
 	"github.com/genesisguard/genesisguard/policy/signed"
 	"github.com/genesisguard/genesisguard/server/config"
 )
@@ -60,8 +61,15 @@ func (a *authority) takeFromConfig(file string) error {
 		return fmt.Errorf("%s has no such agent; add it under `agents` with its public key, or pass --agent with one of: %s",
 			file, strings.Join(slices.Sorted(maps.Keys(agents)), ", "))
 	}
+	known := capabilitiesIn(c)
 	if len(a.capabilities) == 0 {
-		a.capabilities = capabilitiesIn(c)
+		a.capabilities = known
+	}
+	takesAny := slices.ContainsFunc(c.Rules.Rules(), func(r *rule.Rule) bool { return r.Bare })
+	for _, capability := range a.capabilities {
+		if !takesAny && !slices.Contains(known, capability) {
+			warn(fmt.Sprintf("no rule needs the capability %s; the rules name: %s", policy.Show(capability), strings.Join(known, ", ")))
+		}
 	}
 	a.guard, a.decisionDir = cmp.Or(a.guard, c.Guard), c.DecisionDir
 	return nil
