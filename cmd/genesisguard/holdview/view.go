@@ -17,6 +17,9 @@ import (
 // settleTime keeps a key that was meant for one hold from answering the one that has just taken its place.
 const settleTime = 400 * time.Millisecond
 
+// maxShownInput keeps an agent from making every key take seconds.
+const maxShownInput = 64 << 10
+
 const (
 	keyUp, keyDown       = "\x1b[A", "\x1b[B"
 	keyEscape, keyCancel = "\x1b", "\x03"
@@ -63,16 +66,22 @@ func (v *view) update(ctx context.Context, hold *pb.Hold) {
 }
 
 func (v *view) choose(ctx context.Context, position int) {
-	v.selected, v.stdin, v.scroll, v.seenAll = "", nil, 0, false
+	v.selected, v.stdin, v.scroll, v.seenAll, v.notice = "", nil, 0, false, ""
 	if len(v.pending) == 0 {
 		return
 	}
 	hold := v.pending[min(max(position, 0), len(v.pending)-1)]
-	if v.selected = hold.GetId(); hold.GetStdinBytes() > 0 {
+	if v.selected = hold.GetId(); hold.GetStdinBytes() > maxShownInput {
+		v.notice = tooLong(v.selected)
+	} else if hold.GetStdinBytes() > 0 {
 		reply, err := v.admin.GetHold(ctx, &pb.GetHoldRequest{Id: v.selected})
 		v.stdin = reply.GetStdin()
 		v.tell("", err)
 	}
+}
+
+func tooLong(id string) string {
+	return "Too much input to show here. Use `holds show " + id + "` and `holds approve`."
 }
 
 func (v *view) tell(notice string, err error) {
@@ -101,6 +110,8 @@ func (v *view) press(ctx context.Context, key string, page int) (quit bool) {
 		v.notice = "This hold has only just appeared. Read it, and press again."
 	case key == "d":
 		v.denying, v.reason = v.selected, ""
+	case v.pending[v.position()].GetStdinBytes() > maxShownInput:
+		v.notice = tooLong(v.selected)
 	case !v.seenAll || int64(len(v.stdin)) != v.pending[v.position()].GetStdinBytes():
 		v.notice = "Part of this hold has not been shown. Press space to read on."
 	default:

@@ -112,3 +112,15 @@ func TestAHoldCannotBeApprovedUntilAllOfItHasBeenShown(t *testing.T) {
 	d.key("a", 0)
 	d.expect(id, pb.HoldState_HOLD_STATE_APPROVED)
 }
+
+func TestAHoldWithTooMuchInputToShowCanOnlyBeDenied(t *testing.T) {
+	d := newDesk(t)
+	id := d.hold("one", strings.Repeat("\n", maxShownInput+1))
+	d.key("a", time.Second)
+	d.expect(id, pb.HoldState_HOLD_STATE_PENDING)
+	if screen := d.key("d", 0); !strings.Contains(screen, "holds show "+id) || strings.Contains(screen, "more lines") {
+		t.Error(screen)
+	}
+	d.key(keyEnter, 0)
+	d.expect(id, pb.HoldState_HOLD_STATE_DENIED)
+}
