@@ -28,7 +28,7 @@ func TestReloadUnderLoad(t *testing.T) {
 	g, c, admin := s.start(), s.crowd(), s.Admin("admin")
 	for n := range 12 * *rounds {
 		c.await(1 + choose.IntN(crowdSize/2))
-		yaml, valid := configuration()+fmt.Sprintf("pass_env: [CHANGE_%d]", n), n%3 > 0
+		yaml, valid := fmt.Sprintf("%s%s\npass_env: [CHANGE_%d]", configuration(), fewRunners, n), n%3 > 0
 		if !valid {
 			yaml += "\nmistake: 1"
 		}
