@@ -1,6 +1,6 @@
 # Reading an API with a token that the agent never sees. Copy this beside guard.yaml, correct it, and add there:
 #
-#   include: [./curl.yaml]
+#   include: [./api.yaml]
 #   secrets:
 #     api-token: {file: secrets/api-token, redact: ['Bearer ([^"]+)']}
 #

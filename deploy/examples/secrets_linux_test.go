@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/genesisguard/genesisguard/exec/testkit"
+	"github.com/genesisguard/genesisguard/server/guardtest"
 	"github.com/genesisguard/genesisguard/store"
 )
 
@@ -94,6 +95,32 @@ sha256sum <"$KEY_FILE"`, 0o755)
 		}
 		commands.Wait()
 	})
+}
+
+func TestARootGuardLeasesToNoAgentsUID(t *testing.T) {
+	testkit.Root(t)
+	s := newSite(t)
+	s.agentUID = agentUID
+	s.Write("secrets/token", "made-up-token", 0o600)
+	policy := func(runAs string, otherUID int) string {
+		return fmt.Sprintf(`agents: {coder: {keys: [keys/coder.pub]}, other: {keys: [keys/other.pub], uid: %d}}
+secrets: {token: {file: secrets/token}}
+defaults: {capability: run, consequence: reversible, lease: [{secret: token, env: TOKEN}]}
+rules:
+  - {name: apart, command: printenv TOKEN, %s}
+  - {name: as-caller, command: printenv, run_as: "%d"}`, otherUID, runAs, agentUID)
+	}
+	for want, yaml := range map[string]string{"needs a run_as": policy("", ordinaryUID), "agent other has that uid": policy(s.runAs(), leaseUID)} {
+		s.Configure(yaml)
+		if code, output := guardtest.Outcome(s.Command("check", "--config", s.Config)); code != 1 || !strings.Contains(output, want) {
+			t.Errorf("exit %d: %s; want %q", code, output, want)
+		}
+	}
+	s.start(policy(s.runAs(), ordinaryUID))
+	s.succeeds("[redacted:token]", "printenv", "TOKEN")
+	if code, output := s.run("printenv"); code != 126 || !strings.Contains(output, "its caller's uid") {
+		t.Errorf("under the caller's uid: exit %d: %s", code, output)
+	}
 }
 
 func TestNoCommandReadsTheGuard(t *testing.T) {

@@ -107,7 +107,7 @@ func (s *settings) checkRule(r *rule.Rule) (err error) {
 	case r.RunAs != "" && s.users[r.RunAs] == nil:
 		s.users[r.RunAs], err = lookUpUser(r.RunAs)
 	}
-	return err
+	return cmp.Or(err, s.checkLeaseUser(r))
 }
 
 func (s *settings) warnings() []string {

@@ -28,6 +28,20 @@ func (s *settings) userFor(r *rule.Rule, peer policy.Peer) *exec.User {
 	return &exec.User{UID: nobody, GID: nobody}
 }
 
+// checkLeaseUser covers the agents that are not the caller: any process of a command's uid can read its secret.
+func (s *settings) checkLeaseUser(r *rule.Rule) error {
+	runAs := s.users[r.RunAs]
+	if len(r.Leases) == 0 || runAs == nil || int(runAs.UID) == os.Geteuid() {
+		return nil
+	}
+	for name, agent := range s.Agents {
+		if !agent.Confined && agent.UID != nil && *agent.UID == runAs.UID {
+			return fmt.Errorf("it leases a secret to uid %d, and agent %s has that uid and could read it; give the rule a run_as of its own", runAs.UID, policy.Show(name))
+		}
+	}
+	return nil
+}
+
 // lookUpUser reads a run_as: an account's name, or UID[:GID] for a uid that needs no account.
 func lookUpUser(name string) (*exec.User, error) {
 	uid, gid, _ := strings.Cut(name, ":")
