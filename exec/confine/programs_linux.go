@@ -77,14 +77,25 @@ func (p *programs) add(name string) (path string, command []string, err error) {
 	return path, command, nil
 }
 
+// optionsWithValue are the usual ones that stand before a script.
+var optionsWithValue = map[string][]string{
+	"python": {"-W", "-X"}, "node": {"-r", "--require", "--import", "--loader", "-C", "--conditions"}, "bash": {"-o", "-O"},
+}
+
 // addScript lets an interpreter read the script that it is started with.
 func (p *programs) addScript() {
 	interpreters := []string{"python", "pypy", "node", "deno", "bun", "ruby", "perl", "bash", "sh", "dash", "zsh"}
-	i := slices.IndexFunc(p.argv[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
-	if i < 0 || !slices.Contains(interpreters, strings.TrimRight(filepath.Base(p.argv[0]), "0123456789.")) {
+	name, args := strings.TrimRight(filepath.Base(p.argv[0]), "0123456789."), p.argv[1:]
+	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
+		if len(args) > 1 && slices.Contains(optionsWithValue[name], args[0]) {
+			args = args[1:]
+		}
+		args = args[1:]
+	}
+	if len(args) == 0 || !slices.Contains(interpreters, name) {
 		return
 	}
-	script, _ := filepath.Abs(p.argv[1+i])
+	script, _ := filepath.Abs(args[0])
 	if info, err := os.Stat(script); err == nil && info.Mode().IsRegular() {
 		p.read = append(append(p.read, script), installation(script)...)
 	}

@@ -31,6 +31,15 @@ func TestOnlyListedProgramsStart(t *testing.T) {
 	})
 }
 
+func TestTheHintForAShellThatHasARuleNamesRuntime(t *testing.T) {
+	l := newLaunch(t, "env", "/bin/sh")
+	l.Shims.Programs = []string{"sh"}
+	l.fails(t, 126, "Permission denied")
+	if got := l.violations(t); len(got) != 1 || !strings.Contains(got[0].Hint, "--runtime sh") {
+		t.Errorf("violations: %v", got)
+	}
+}
+
 func TestAFloodOfViolationsIsCounted(t *testing.T) {
 	id := testkit.Program(t, "id")
 	l := shell(t, `i=0; while [ $i -lt 300 ]; do `+id+` 2>/dev/null; i=$((i+1)); done`)
@@ -98,6 +107,13 @@ func TestAScriptStartsWithItsInterpreterNotItsShim(t *testing.T) {
 	newLaunch(t, "sh", dir+"/agent", "started").fails(t, 2, "started\n")
 	newLaunch(t, writeFile(t, dir, "agent", "#!/usr/bin/env absent\n")).fails(t, notStarted, `needs an interpreter: "absent" is not on PATH`)
 	newLaunch(t, writeFile(t, dir, "agent", "no shebang\n")).fails(t, notStarted, "exec format error")
+}
+
+func TestAScriptIsFoundBehindItsInterpretersOptions(t *testing.T) {
+	dir := testkit.Dir(t)
+	script, other := writeFile(t, dir, "agent", "echo started; : <$1"), writeFile(t, dir, "other", "")
+	newLaunch(t, "bash", "-e", "-o", "pipefail", script, script).prints(t, "started\n")
+	newLaunch(t, "bash", "-e", "-o", "pipefail", script, other).fails(t, 1, "other: Permission denied")
 }
 
 func TestAVirtualEnvironmentIsReadableButNotItsProject(t *testing.T) {

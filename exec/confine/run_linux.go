@@ -109,6 +109,9 @@ func (c *Confinement) violations() []sandbox.Violation {
 		name := filepath.Base(v.Target)
 		if shims := c.options.Shims; v.Kind == "exec" && slices.Contains(shims.Programs, shims.programFor(name)) {
 			all[i].Hint = "call it as plain " + name + ", and the guard will judge it"
+			if name == "sh" { // libraries call it by its path, and an agent cannot change that
+				all[i].Hint += "; if it is the agent's shell, use --runtime sh"
+			}
 		}
 	}
 	return all
