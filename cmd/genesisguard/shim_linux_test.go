@@ -30,6 +30,14 @@ func TestAShimBehavesLikeTheTool(t *testing.T) {
 	}
 }
 
+func TestALoopKeepsItsInputFromAFilterThatReadsAFile(t *testing.T) {
+	s := confinable(t, "include: [files]")
+	s.Write("workspace/a", "1\n", 0o644)
+	s.Write("workspace/b", "2\n", 0o644)
+	s.Start()
+	wantOutcome(t, confinedShell(s, `printf 'a\nb\n' | while read -r f; do cat $f; done; echo 3 | cat - a`), 0, "1\n2\n3\n1\n")
+}
+
 func TestAShimAndItsLauncherDieAsTheToolDid(t *testing.T) {
 	s := confinable(t, "")
 	s.Start()

@@ -60,13 +60,14 @@ type ArgSpec struct {
 	Text    bool     `yaml:"text"`
 	Path    bool     `yaml:"path"`
 
-	Also        []string            `yaml:"also"`
-	Description string              `yaml:"description"`
-	AttachDash  bool                `yaml:"attach_dash"`
-	Chdir       bool                `yaml:"chdir"`
-	IfExists    Consequence         `yaml:"if_exists"`
-	Receives    string              `yaml:"receives"`
-	At          strictyaml.Position `yaml:"-"`
+	Also          []string            `yaml:"also"`
+	Description   string              `yaml:"description"`
+	AttachDash    bool                `yaml:"attach_dash"`
+	Chdir         bool                `yaml:"chdir"`
+	IfExists      Consequence         `yaml:"if_exists"`
+	Receives      string              `yaml:"receives"`
+	ReplacesStdin bool                `yaml:"replaces_stdin"`
+	At            strictyaml.Position `yaml:"-"`
 }
 
 // Examples are commands, written as allowlist entries are, with the verdict that each must get.

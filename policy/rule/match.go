@@ -118,7 +118,7 @@ func (q *request) try(rule *Rule) (*admission, *failure) {
 func (q *request) describe(a *admission) *Match {
 	m := &Match{
 		Rule: a.rule, Executable: a.rule.Executable, Dir: a.dir, Args: map[string][]string{}, Paths: a.paths,
-		Consequence: a.consequence, Approvals: a.rule.Approvals, Floor: a.raisedBy,
+		Consequence: a.consequence, Approvals: a.rule.Approvals, Floor: a.raisedBy, ReadsStdin: a.readsStdin(),
 	}
 	if a.rule.Bare {
 		_, m.Executable = findProgram(q.set.files, a.dir, a.rule.Program)
@@ -144,6 +144,14 @@ func (q *request) describe(a *admission) *Match {
 	slices.Sort(m.Paths)
 	m.Flags, m.Paths = slices.Compact(m.Flags), slices.Compact(m.Paths)
 	return m
+}
+
+// readsStdin matters to a caller that shares its input, as in `while read f; do wc -l "$f"; done`:
+// what is sent to a command is gone, whether or not the command reads it.
+func (a *admission) readsStdin() bool {
+	named := slices.ContainsFunc(a.values, func(v value) bool { return v.text == "-" || v.text == "/dev/stdin" })
+	replaced := slices.ContainsFunc(a.values, func(v value) bool { return v.arg != nil && v.arg.ReplacesStdin })
+	return a.rule.Stdin && (named || !replaced)
 }
 
 // appendGuesses adds what an argument would name if it, or its part after = or @, were a path.

@@ -41,6 +41,22 @@ func TestEveryPackRuleIsDescribedAndKeepsItsExamples(t *testing.T) {
 	}
 }
 
+func TestAFilterThatIsGivenFilesLeavesItsCallersInput(t *testing.T) {
+	w := newWorld(t)
+	set := w.loadPacks("")
+	for line, want := range map[string]bool{
+		"cat": true, "cat go.mod": false, "cat go.mod -": true, "cat /dev/stdin go.mod": true, "wc -l go.mod": false,
+		"grep x": true, "grep x go.mod": false, "grep -f go.mod": true, "grep -f- go.mod": true, "grep -e x go.mod": false,
+		"sed -n 1p": true, "sed -n 1p go.mod": false, "diff go.mod -": true, "diff go.mod main.go": false,
+		"sha256sum -c go.mod": true, "sort -o new": true, "tee new": true, "ls": false,
+		"git commit -m x": false, "git commit --author x -F -": true, "git apply": true,
+	} {
+		if got := w.match(set, line).ReadsStdin; got != want {
+			t.Errorf("%s: reads its input: %t", line, got)
+		}
+	}
+}
+
 func TestOutsideSampleOfAgentCommands(t *testing.T) {
 	var samples []struct {
 		Argv   []string

@@ -84,6 +84,7 @@ type Match struct {
 	Args        map[string][]string // the values of each placeholder, or as "..." the tail of a bare entry
 	Flags       []string            // the options present, each in its first declared spelling, sorted
 	Paths       []string            // resolved paths that argv names or may name; they need not exist
+	ReadsStdin  bool                // the rule takes input, and argv names nothing in its place
 }
 
 // The reasons of a Miss.

@@ -116,7 +116,8 @@ func (r *Rule) digest(workDir string) string {
 	fmt.Fprintf(hash, "%q %q %q\n", g.parsing, g.global.declarations(), g.options.declarations())
 	for _, name := range slices.Sorted(maps.Keys(g.types)) {
 		t := g.types[name]
-		fmt.Fprintf(hash, "%q %q %q %d %t %t %t %t %d %q", name, t.OneOf, t.Also, t.Range, t.Text, t.Path, t.AttachDash, t.Chdir, t.IfExists, t.Receives)
+		fmt.Fprintf(hash, "%q %q %q %d %t %t %t %t %t %d %q", name, t.OneOf, t.Also, t.Range, t.Text, t.Path,
+			t.AttachDash, t.Chdir, t.ReplacesStdin, t.IfExists, t.Receives)
 		if t.Pattern != nil {
 			fmt.Fprintf(hash, " %q", *t.Pattern)
 		}

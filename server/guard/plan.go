@@ -121,7 +121,7 @@ func (p *plan) secretNames() []string {
 }
 
 func (p *plan) streamsStdin() bool {
-	return p.Rule.Stdin && p.request.StdinFollows && len(p.request.Stdin) == 0
+	return p.ReadsStdin && p.request.StdinFollows && len(p.request.Stdin) == 0
 }
 
 func (p *plan) uid() uint32 {

@@ -7,8 +7,11 @@ defaults:
   args:
     path: &path {path: true}
     paths: *path
-    input: &input {path: true, also: ["-", /dev/null, /dev/stdin]}
+    input: &input {path: true, also: ["-", /dev/null, /dev/stdin], replaces_stdin: true}
     inputs: *input
+    # Read beside stdin, not in its place: a file of patterns, or a list of digests that names "-".
+    file: &file {path: true, also: ["-", /dev/null, /dev/stdin]}
+    files: *file
     output: {path: true, if_exists: recoverable, also: [/dev/null]}
     sources: *path
     target: {path: true, if_exists: recoverable, receives: sources}
@@ -214,7 +217,7 @@ rules:
     description: Search files for the patterns that -e or -f give.
     command: grep {inputs}...
     option_sets: [grep, about]
-    options: ["-e|--regexp {pattern}", "-f|--file {input}"]
+    options: ["-e|--regexp {pattern}", "-f|--file {file}"]
     required: [-e|-f|--help|--version]
     stdin: true
     examples: {allow: [grep -e app -e util src/app.go], refuse: [grep -e NAME /etc/os-release, grep /etc/os-release -e NAME]}
@@ -323,10 +326,10 @@ rules:
     parsing: whole_words
     stdin: true
     examples: {allow: [xxd -p README.md]}
-  - {name: md5sum, description: Print or check MD5 digests., command: "md5sum {inputs}...", option_sets: [sum], stdin: true, examples: {allow: [md5sum go.mod]}}
-  - {name: sha1sum, description: Print or check SHA-1 digests., command: "sha1sum {inputs}...", option_sets: [sum], stdin: true, examples: {allow: [sha1sum go.mod]}}
-  - {name: sha256sum, description: Print or check SHA-256 digests., command: "sha256sum {inputs}...", option_sets: [sum], stdin: true, examples: {allow: [sha256sum go.mod]}}
-  - {name: sha512sum, description: Print or check SHA-512 digests., command: "sha512sum {inputs}...", option_sets: [sum], stdin: true, examples: {allow: [sha512sum go.mod]}}
+  - {name: md5sum, description: Print or check MD5 digests., command: "md5sum {files}...", option_sets: [sum], stdin: true, examples: {allow: [md5sum go.mod]}}
+  - {name: sha1sum, description: Print or check SHA-1 digests., command: "sha1sum {files}...", option_sets: [sum], stdin: true, examples: {allow: [sha1sum go.mod]}}
+  - {name: sha256sum, description: Print or check SHA-256 digests., command: "sha256sum {files}...", option_sets: [sum], stdin: true, examples: {allow: [sha256sum go.mod]}}
+  - {name: sha512sum, description: Print or check SHA-512 digests., command: "sha512sum {files}...", option_sets: [sum], stdin: true, examples: {allow: [sha512sum go.mod]}}
 
   # Filters, and programs that touch no file
 

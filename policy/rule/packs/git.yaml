@@ -33,7 +33,7 @@ defaults:
     path: &path {path: true, pattern: '(?s)[^-].*', description: "a revision, or a path or glob in the workspace"}
     paths: *path
     file: {path: true}
-    input: &input {path: true, also: ["-"]}
+    input: &input {path: true, also: ["-"], replaces_stdin: true}
     inputs: *input
     rev: &rev {pattern: &ref '[^-+:\s*?\[\\][^:\s*?\[\\]*', also: ["-"], description: "a branch, tag or commit"}
     revs: *rev
@@ -44,7 +44,7 @@ defaults:
     url: {pattern: '(https?|ssh|git)://\w\S*|\w[\w.-]*@\w[\w.-]*:[^-\s]\S*', description: "an http, https, ssh or git URL"}
     stash: {pattern: 'stash(@\{\d+\})?|\d+', description: "a stash, such as stash@{0}"}
     n: {pattern: '-?\d+', description: a number}
-    message: {text: true}
+    message: {text: true, replaces_stdin: true}
     pattern: {text: true}
     patterns: {pattern: '[^-].*', description: a name or glob}
     # git log reads on after an option that it does not know, and would then take a separate value for an option.
