@@ -5,7 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/genesisguard/genesisguard/exec/testkit"
+	"golang.org/x/sys/unix"
+
 	pb "github.com/genesisguard/genesisguard/gen/go/genesisguard/v1"
 	"github.com/genesisguard/genesisguard/policy/signed"
 	"github.com/genesisguard/genesisguard/server"
@@ -14,7 +15,9 @@ import (
 )
 
 // These guards run in the test's process, since the machine's clock is not the test's to set.
-func ahead(by *atomic.Int64) server.Options {
+func (s site) ahead(by *atomic.Int64) server.Options {
+	// A guard makes its process a subreaper, which would collect the runners of later tests' killed guards as zombies.
+	s.T.Cleanup(func() { must(s.T, unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0)) })
 	return server.Options{Options: guard.Options{Clock: func() time.Time { return time.Now().Add(time.Duration(by.Load())) }}}
 }
 
@@ -32,7 +35,7 @@ func TestClockSetBackRevivesNothing(t *testing.T) {
 			s := newSite(t, "")
 			s.Issue("other", func(token *signed.Token, _ *signed.Decision) { token.ExpiresAt = signed.At(time.Now().Add(time.Hour)) })
 			var by atomic.Int64
-			_, stop := s.Serve(ahead(&by))
+			_, stop := s.Serve(s.ahead(&by))
 			admin := s.Admin("admin")
 			_, err := admin.ApproveHold(t.Context(), &pb.ApproveHoldRequest{Id: guardtest.Hold(t, s.Client("coder"), s.mark("held", "approved"))})
 			must(t, err)
@@ -44,7 +47,7 @@ func TestClockSetBackRevivesNothing(t *testing.T) {
 			must(t, err)
 			if by.Store(0); c.restart {
 				stop()
-				s.Serve(ahead(&by))
+				s.Serve(s.ahead(&by))
 			}
 			guardtest.Expect(t, s.Client("other"), s.mark("plain", "by-token"), c.token)
 			guardtest.Expect(t, s.Client("coder"), s.mark("held", "approved"), c.hold)
@@ -57,21 +60,23 @@ func TestClockSetBackRevivesNothing(t *testing.T) {
 func TestClockSetBackRepeatsNoForgottenRequest(t *testing.T) {
 	s := newSite(t, "")
 	var by atomic.Int64
-	_, stop := s.Serve(ahead(&by))
+	_, stop := s.Serve(s.ahead(&by))
 	guardtest.Expect(t, s.Client("coder"), s.mark("plain", "once"), "")
 	stop()
 	by.Store(int64(25 * time.Hour))
-	_, stop = s.Serve(ahead(&by)) // its first upkeep forgets the request id
+	_, stop = s.Serve(s.ahead(&by)) // its first upkeep forgets the request id
 	stop()
 
 	by.Store(0)
-	_, stop = s.Serve(ahead(&by))
+	_, stop = s.Serve(s.ahead(&by))
 	guardtest.Expect(t, s.Client("coder"), s.mark("plain", "once"), "request_expired")
 	stop()
 
-	reset := ahead(&by)
+	reset := s.ahead(&by)
 	reset.ResetClock = true
 	s.Serve(reset)
 	guardtest.Expect(t, s.Client("coder"), s.mark("plain", "once"), "")
-	testkit.Eventually(t, "it has run again, so the id had been forgotten", func() bool { return s.runs("once") == 2 })
+	if s.runs("once") != 2 {
+		t.Error("the id had not been forgotten, so the refusal above shows nothing")
+	}
 }
