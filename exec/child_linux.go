@@ -2,23 +2,18 @@ package exec
 
 import (
 	"errors"
-	"fmt"
 	"os"
-	"runtime"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/genesisguard/genesisguard/exec/proctree"
-	"github.com/genesisguard/genesisguard/exec/sandbox"
 )
 
 // child is a command's first process.
 type child struct {
 	script
-	pid    int
-	pidfd  int32
-	thread int // the one that made it
+	pid   int
+	pidfd int32
 
 	// The child waits to read from the gate, a pipe that it closes by executing the program.
 	gate        int
@@ -49,8 +44,12 @@ func (c *command) fork() (_ *child, err error) {
 	k.add("close the runner's socket", unix.SYS_CLOSE, controlFD)
 	k.add("connect stdout", unix.SYS_DUP3, uintptr(c.stdio[1]), 1)
 	k.add("connect stderr", unix.SYS_DUP3, uintptr(c.stdio[2]), 2)
-	if err := errors.Join(k.detach(), k.become(c.job.User)); err != nil {
+	if err := k.detach(); err != nil {
 		return nil, err
+	}
+	k.become(c.job.User)
+	if ruleset := c.box.Ruleset(); ruleset >= 0 {
+		k.add("apply the Landlock ruleset", unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(ruleset))
 	}
 	dir, err := k.enter(c.job, c.private)
 	if err != nil {
@@ -67,36 +66,14 @@ func (c *command) fork() (_ *child, err error) {
 	}
 	defer program.Close()
 
-	forked := make(chan error)
-	go func() { forked <- k.forkInside(c.box) }()
-	if err := <-forked; err != nil {
+	if err := c.stock.forkers.fork(k, c.box, c.job.User != nil && c.job.User.KeepCapabilities); err != nil {
 		return nil, err
 	}
 	return k, nil
 }
 
-// forkInside takes its goroutine's thread into the sandbox, for the child to inherit. The thread ends with the goroutine.
-func (k *child) forkInside(box *sandbox.Box) error {
-	runtime.LockOSThread()
-	k.thread = unix.Gettid()
-	if err := box.Enter(); err != nil {
-		return err
-	}
-	if err := unix.PthreadSigmask(unix.SIG_SETMASK, &unix.Sigset_t{Val: [16]uint64{^uint64(0)}}, nil); err != nil {
-		return err
-	}
-	if k.pid = cloneAndPerform(unix.CLONE_VM|unix.CLONE_PIDFD|uintptr(unix.SIGCHLD), &k.pidfd, &k.steps[0]); k.pid < 0 {
-		k.pidfd = -1
-		return fmt.Errorf("cannot make a process: %w", syscall.Errno(-k.pid))
-	}
-	return nil
-}
-
-// release opens the gate, once the thread that shared the child's sandbox is gone.
+// release opens the gate.
 func (k *child) release(withStdin bool) error {
-	for self := os.Getpid(); unix.Tgkill(self, k.thread, 0) == nil; {
-		_ = unix.Nanosleep(&unix.Timespec{Nsec: 10_000}, nil)
-	}
 	stdin := k.null
 	if withStdin {
 		stdin = k.stdin

@@ -19,6 +19,7 @@ import (
 type command struct {
 	job     *plan
 	stdio   []int
+	stock   *stock
 	private string // its temporary directory
 	leases  string // the directory of its lease files
 	box     *sandbox.Box
@@ -28,7 +29,7 @@ type command struct {
 }
 
 // prepare does all but execute the program: it leaves a sandboxed child waiting at a gate.
-func (c *command) prepare(runnerDir string) (err error) {
+func (c *command) prepare() (err error) {
 	defer closeAll(c.stdio...)
 	switch user := c.job.User; {
 	case len(c.stdio) != 3:
@@ -43,12 +44,12 @@ func (c *command) prepare(runnerDir string) (err error) {
 	spec := &c.job.Sandbox
 	spec.Program, spec.Leased = c.job.Path, len(c.job.Secrets) > 0
 	spec.NonRoot = c.job.User != nil && c.job.User.UID != 0
-	spec.Hide = append(spec.Hide, filepath.Dir(runnerDir))
+	spec.Hide = append(spec.Hide, filepath.Dir(c.stock.dir))
 	if i := slices.IndexFunc(c.job.Env, defines("PATH")); i >= 0 {
 		spec.Path = strings.TrimPrefix(c.job.Env[i], "PATH=")
 	}
 	if !c.job.NoScratch || c.job.Dir == "" {
-		if c.private, err = c.makeDir(runnerDir); err != nil {
+		if c.private, err = c.stock.privateDir(c.job.User); err != nil {
 			return fmt.Errorf("cannot make the command's temporary directory: %w", err)
 		}
 		spec.Write = append(spec.Write, c.private)
@@ -59,7 +60,7 @@ func (c *command) prepare(runnerDir string) (err error) {
 		}
 	}
 	for i, secret := range c.job.Secrets {
-		if err := c.lend(runnerDir, strconv.Itoa(i+1), secret); err != nil {
+		if err := c.lend(strconv.Itoa(i+1), secret); err != nil {
 			return fmt.Errorf("cannot lease secret %s: %w", secret.Name, err)
 		}
 	}
@@ -68,7 +69,7 @@ func (c *command) prepare(runnerDir string) (err error) {
 			_ = unix.Fchown(fd, int(user.UID), int(user.GID)) // or it could not open /dev/stdout
 		}
 	}
-	if c.box, err = sandbox.Prepare(*spec); err != nil {
+	if c.box, err = c.stock.box(*spec); err != nil {
 		return err
 	}
 	for _, entry := range c.box.Env() {
@@ -79,7 +80,7 @@ func (c *command) prepare(runnerDir string) (err error) {
 	return err
 }
 
-func (c *command) lend(runnerDir, fileName string, secret lent) (err error) {
+func (c *command) lend(fileName string, secret lent) (err error) {
 	if secret.Env != "" {
 		if strings.Contains(secret.Variable, "\x00") {
 			return errors.New("a variable cannot hold its NUL byte; lease it as a file")
@@ -90,7 +91,7 @@ func (c *command) lend(runnerDir, fileName string, secret lent) (err error) {
 		return nil
 	}
 	if c.leases == "" {
-		dir := filepath.Join(runnerDir, randomName())
+		dir := filepath.Join(c.stock.dir, randomName())
 		if err := os.Mkdir(dir, passThrough); err != nil {
 			return err
 		}
@@ -103,18 +104,6 @@ func (c *command) lend(runnerDir, fileName string, secret lent) (err error) {
 		return err
 	}
 	return c.give(path)
-}
-
-func (c *command) makeDir(parent string) (string, error) {
-	path := filepath.Join(parent, randomName())
-	err := os.Mkdir(path, 0o700)
-	if errors.Is(err, os.ErrNotExist) && os.MkdirAll(parent, passThrough) == nil { // old temporary files get swept
-		err = os.Mkdir(path, 0o700)
-	}
-	if err != nil {
-		return "", err
-	}
-	return path, c.give(path)
 }
 
 func (c *command) give(path string) error {
@@ -143,16 +132,6 @@ func (c *command) start(withStdin bool) error {
 		}
 	}
 	return c.child.release(withStdin)
-}
-
-// close frees what the runner held for the command, once its processes are gone.
-func (c *command) close() {
-	if c.child != nil {
-		c.child.close()
-	}
-	if c.box != nil {
-		c.box.Close()
-	}
 }
 
 func (c *command) removeFiles() {

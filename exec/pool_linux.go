@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	warmRunners = 2               // kept however long they are idle
-	idleLimit   = 2 * time.Second // for the others
+	warmRunners = 2                // kept however long they are idle
+	idleLimit   = 10 * time.Second // for the others
 )
 
 // Pool runs commands through runners, which it starts as they are needed.
@@ -161,7 +161,7 @@ func (p *Pool) retire(r *runner) {
 }
 
 func (p *Pool) retireIdle() {
-	ticker := time.NewTicker(idleLimit / 2)
+	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
 	for {
 		select {

@@ -8,8 +8,8 @@ import (
 
 // A command's process begins as a child that shares the runner's memory, and there performs a list of system calls
 // that ends in execve. It has no stack and runs no Go. Unlike the child of os/exec it does not hold up the thread
-// that made it, so it can be made ahead of time, and that thread can end before the command begins. That matters:
-// the thread is in the command's sandbox, and a signal to it would be one to the runner.
+// that made it, so it can be made while the guard commits. And it can enter the Landlock domain by itself: a thread of
+// the runner's in that domain could be signalled by the command.
 
 // step is one system call. The child stores what it returned.
 type step struct {

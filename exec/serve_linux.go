@@ -7,7 +7,6 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
-	"sync"
 	"syscall"
 	"time"
 
@@ -43,29 +42,28 @@ func serve(dir string) error {
 	if err := settle(dir); err != nil {
 		return err
 	}
-	guard := newControl()
-	var tidying sync.WaitGroup
+	guard, stock := newControl(), &stock{dir: dir}
 	for {
 		o, err := guard.next()
 		if err != nil {
-			tidying.Wait()
+			stock.tidying.Wait()
 			return rmtree.Remove(dir)
 		}
 		if o.Plan == nil {
 			continue
 		}
-		c := &command{job: o.Plan, stdio: guard.received}
+		c := &command{job: o.Plan, stdio: guard.received, stock: stock}
 		guard.received = nil
-		c.failure = c.prepare(dir)
+		c.failure = c.prepare()
 		end := c.supervise(guard)
-		c.close()
+		if c.child != nil {
+			c.child.close()
+		}
 		if len(o.Plan.Secrets) > 0 {
 			c.removeFiles()
 		}
 		guard.tell(end)
-		if c.private != "" && unix.Rmdir(c.private) != nil {
-			tidying.Go(c.removeFiles)
-		}
+		stock.tidy()
 	}
 }
 

@@ -31,35 +31,21 @@ func (s *script) detach() error {
 }
 
 // become changes the child's ids, and takes its capabilities away for good.
-func (s *script) become(user *User) error {
-	header := &unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
-	var own [2]unix.CapUserData
-	if err := unix.Capget(header, &own[0]); err != nil {
-		return err
-	}
-	may := func(capability int) bool { return own[0].Effective&(1<<capability) != 0 }
-	keep := user != nil && user.KeepCapabilities
+func (s *script) become(user *User) {
 	s.add("give up new privileges", unix.SYS_PRCTL, unix.PR_SET_NO_NEW_PRIVS, 1)
-	// Without CAP_SETPCAP the bounding set stays, but no_new_privs keeps it out of reach.
-	for capability := uintptr(0); !keep && may(unix.CAP_SETPCAP); capability++ {
-		if unix.Prctl(unix.PR_CAPBSET_READ, capability, 0, 0, 0) != nil {
-			break
-		}
-		s.add("drop a capability", unix.SYS_PRCTL, unix.PR_CAPBSET_DROP, capability)
-	}
 	if user != nil {
 		uid, gid := uintptr(user.UID), uintptr(user.GID)
 		what := fmt.Sprintf("run as uid %d and gid %d", uid, gid)
-		if may(unix.CAP_SETGID) || int(uid) != os.Geteuid() {
+		if isCapable(unix.CAP_SETGID) || int(uid) != os.Geteuid() {
 			s.add(what, unix.SYS_SETGROUPS, uintptr(len(user.Groups)), address(s, &append(user.Groups, 0)[0]))
 		}
 		s.add(what, unix.SYS_SETRESGID, gid, gid, gid)
 		s.add(what, unix.SYS_SETRESUID, uid, uid, uid)
 	}
-	if !keep {
+	if user == nil || !user.KeepCapabilities {
+		header := &unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
 		s.add("drop capabilities", unix.SYS_CAPSET, address(s, header), address(s, new([2]unix.CapUserData))) // ambient ones too
 	}
-	return nil
 }
 
 // enter moves the child into the command's directory.

@@ -3,7 +3,6 @@ package sandbox
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -11,9 +10,11 @@ import (
 	"github.com/genesisguard/genesisguard/exec/egress"
 )
 
-// Box is a sandbox that is ready to be entered, once.
+// Box is a sandbox that is ready to be entered: once, and again for as long as it is Current.
 type Box struct {
 	entrance   Entrance
+	traits     traits
+	basis      basis
 	supervisor *supervisor
 }
 
@@ -26,7 +27,7 @@ func prepare(s Spec, agent *Agent) (*Box, error) {
 		return nil, err
 	}
 	if s.Kind == None {
-		return &Box{entrance: Entrance{Ruleset: -1}, supervisor: &supervisor{}}, nil
+		return &Box{entrance: Entrance{Ruleset: -1}, traits: traits{none: true}, supervisor: &supervisor{}}, nil
 	}
 	s.ABI = cmp.Or(s.ABI, level.ABI)
 	if s.Kind == Open {
@@ -41,30 +42,29 @@ func prepare(s Spec, agent *Agent) (*Box, error) {
 		return nil, err
 	}
 	listens := level.noListener == nil
-	filter := filterFor(traits{
+	t := traits{
 		open: s.Kind == Open, network: s.Network, unixSockets: s.UnixSockets, execList: s.Exec != nil,
 		modes: listens, signals: listens && s.ABI < abiScopes, connects: len(s.Hosts) > 0 || agent != nil, execs: agent != nil,
-	})
+	}
 	return &Box{
-		entrance:   Entrance{Ruleset: rules.fd, Filter: filter, Listens: listens},
+		entrance: Entrance{Ruleset: rules.fd, Filter: filterFor(t), Listens: listens}, traits: t, basis: rules.basis,
 		supervisor: &supervisor{granted: rules.granted, hosts: hosts, proxied: len(s.Hosts) > 0, agent: agent},
 	}, nil
 }
 
-// Enter restricts the calling thread for good. The caller has locked it, and never unlocks it.
-//
-// This process then answers some of the sandbox's system calls, for as long as anything is inside. Below Landlock
-// ABI 6 it lets signals go to any of its descendants, so it should be their subreaper and run one sandbox at a time.
+// Current reports whether Prepare would build the same Box now. It is much the cheaper of the two.
+func (b *Box) Current() bool { return !b.traits.connects && (b.traits.none || b.basis.holds()) }
+
+// Enter restricts the calling thread for good: it is InstallFilter, and then the ruleset.
 func (b *Box) Enter() error {
-	if b.entrance.Filter == nil {
-		return nil
+	if _, err := b.InstallFilter(); err != nil || b.traits.none {
+		return err
 	}
-	listener, err := b.entrance.Enter()
-	if err == nil && b.entrance.Listens {
-		b.Supervise(listener, os.Getpid())
-	}
-	return err
+	return restrict(b.entrance.Ruleset)
 }
+
+// Ruleset returns the descriptor for landlock_restrict_self, or -1 if there is none to apply.
+func (b *Box) Ruleset() int { return b.entrance.Ruleset }
 
 // Env returns the variables that lead a command to the proxy for Spec.Hosts.
 func (b *Box) Env() []string {
@@ -101,13 +101,20 @@ func (e Entrance) Enter() (listener int, err error) {
 	if err := noNewPrivileges(); err != nil {
 		return -1, fmt.Errorf("setting no_new_privs: %w", err)
 	}
-	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(e.Ruleset), 0, 0); errno != 0 {
-		return -1, fmt.Errorf("applying the Landlock ruleset: %w", errno)
+	if err := restrict(e.Ruleset); err != nil {
+		return -1, err
 	}
 	if listener, err = installFilter(e.Filter, e.Listens); err != nil {
 		return -1, fmt.Errorf("applying the seccomp filter: %w", err)
 	}
 	return listener, nil
+}
+
+func restrict(ruleset int) error {
+	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(ruleset), 0, 0); errno != 0 {
+		return fmt.Errorf("applying the Landlock ruleset: %w", errno)
+	}
+	return nil
 }
 
 func noNewPrivileges() error { return unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) }

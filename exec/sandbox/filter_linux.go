@@ -8,7 +8,7 @@ import (
 
 // traits are all that a filter depends on.
 type traits struct {
-	open, network, unixSockets, execList bool
+	none, open, network, unixSockets, execList bool
 	// These send calls to the supervisor.
 	modes, signals, connects, execs bool
 }

@@ -45,7 +45,7 @@ func TestEveryFilterAssemblesFaithfullyAndRefusesOtherABIs(t *testing.T) {
 	values := []uint32{0, 1, 2, 5, 6, 8, 10, 16, 23, unix.TIOCSTI, unix.MSG_FASTOPEN, unix.SOCK_STREAM | unix.SOCK_CLOEXEC}
 	for bits := range 256 {
 		on := func(n int) bool { return bits>>n&1 == 1 }
-		steps := newFilter(traits{on(0), on(1), on(2), on(3), on(4), on(5), on(6), on(7)})
+		steps := newFilter(traits{false, on(0), on(1), on(2), on(3), on(4), on(5), on(6), on(7)})
 		var program []bpf.Instruction
 		for _, i := range assemble(steps) {
 			program = append(program, bpf.RawInstruction{Op: i.Code, Jt: i.Jt, Jf: i.Jf, K: i.K}.Disassemble())

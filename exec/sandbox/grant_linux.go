@@ -15,8 +15,11 @@ func (r *ruleset) grantPrograms(s Spec) {
 	}
 	for _, program := range append(slices.Clip(s.Exec), s.Program) {
 		// A missing link is left for the kernel to refuse: the command may never start this program.
-		chain, _ := Chain(program, s.Path)
+		r.basis.note(program, true)
+		chain, err := Chain(program, s.Path)
 		for _, link := range chain {
+			r.basis.note(link, true)
+			r.basis.uncertain = r.basis.uncertain || err != nil || !filepath.IsAbs(program) || filepath.Base(link) == "env" // these search PATH
 			r.grant(link, execute, r.hide)
 		}
 		if chain == nil && program != s.Program && filepath.IsAbs(program) {
@@ -36,6 +39,7 @@ func (r *ruleset) grantNamed(path string, rights access, s Spec) {
 			break
 		}
 	}
+	r.basis.note(path, false)
 	fd, err := openExact(path)
 	if errors.Is(err, unix.ELOOP) && !inHidden {
 		var links []string
@@ -64,6 +68,7 @@ func leaves(links []string, end string, named []string) bool {
 
 // grant gives rights beneath path, less what is hidden there.
 func (r *ruleset) grant(path string, rights access, hide hidden) {
+	r.basis.note(path, false)
 	fd, err := openExact(path)
 	if errors.Is(err, unix.ELOOP) {
 		path, _ = follow(path)
@@ -93,6 +98,7 @@ func (r *ruleset) grantOpened(fd int, path string, rights access, hide hidden) {
 
 // grantAround grants the entries of dir one by one, as Landlock cannot take back part of a grant.
 func (r *ruleset) grantAround(dir string, hide hidden, rights access) {
+	r.basis.noteExact(dir, true)
 	entries, err := entriesOf(dir)
 	if err != nil {
 		r.skip(dir, err)

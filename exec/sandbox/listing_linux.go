@@ -55,8 +55,7 @@ func entriesOf(dir string) ([]entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Timestamps are coarse: a directory that has only just changed could change again unnoticed.
-	keep := time.Since(time.Unix(stat.Ctim.Unix())) > 2*time.Second && listings.open+len(names) <= maxKeptOpen
+	keep := settled(stat.Ctim) && listings.open+len(names) <= maxKeptOpen
 	fresh := listing{id: idOf(stat), changed: stat.Ctim}
 	for _, name := range names {
 		e := entry{path: filepath.Join(dir, name), fd: -1}

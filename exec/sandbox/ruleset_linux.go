@@ -3,6 +3,7 @@ package sandbox
 import (
 	"errors"
 	"fmt"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -33,6 +34,7 @@ type ruleset struct {
 	hide     hidden
 	hideEnds []string // where each of Spec.Hide leads
 	granted  granted
+	basis    basis
 	err      error
 }
 
@@ -43,6 +45,10 @@ func buildRuleset(s Spec) (*ruleset, error) {
 		return nil, fmt.Errorf("creating a Landlock ruleset: %w", errno)
 	}
 	r := &ruleset{fd: int(fd), handled: access(attr.Handled_access_fs)}
+	r.basis = basis{facts: map[string]fact{}, builtAt: time.Now()}
+	for _, path := range s.Hide {
+		r.basis.note(path, false)
+	}
 	r.hide, r.hideEnds = resolveHidden(s.Hide)
 	listings.Lock()
 	defer listings.Unlock()

@@ -27,10 +27,14 @@ func (b *Box) Supervise(listener, root int) {
 	s.root = root
 	go func() {
 		notify.Serve(listener, s.handle)
-		if s.proxy != nil {
-			s.proxy.Close()
-		}
+		s.close()
 	}()
+}
+
+func (s *supervisor) close() {
+	if s.proxy != nil {
+		s.proxy.Close()
+	}
 }
 
 func (s *supervisor) handle(c *notify.Call) {

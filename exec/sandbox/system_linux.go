@@ -38,7 +38,7 @@ func (r *ruleset) grantSystem(s Spec) {
 	}
 	hide := r.hide
 	if os.Geteuid() == 0 && !s.NonRoot {
-		hide = slices.Concat(hide, credentials())
+		hide = slices.Concat(hide, r.credentials())
 	}
 	r.grant("/etc", read, hide)
 }
@@ -54,9 +54,10 @@ func (r *ruleset) grantOpen() {
 }
 
 // credentials lists what uid 0 could read under /etc as the owner, even with no capabilities.
-func credentials() hidden {
+func (r *ruleset) credentials() hidden {
 	var private hidden
 	for _, dir := range credentialDirs {
+		r.basis.noteExact(dir, true)
 		entries, _ := entriesOf(dir)
 		for _, e := range entries {
 			if !e.public {

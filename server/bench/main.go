@@ -17,6 +17,7 @@ var (
 	mesh   = flag.String("mesh", "", "the genesis-mesh to compare it with")
 	rounds = flag.Int("rounds", 40, "how many turns each contender gets")
 	only   = flag.String("only", "latency,throughput,streaming", "what to measure")
+	named  = flag.String("contenders", "", "time only the contenders whose names match this `pattern`, as for a profile")
 	inside = flag.Bool("inside", false, "be the confined agent")
 )
 

@@ -28,13 +28,14 @@ func (c *Call) attach(thread *identity) (err error) {
 	if c.proc, err = unix.Open("/proc/"+strconv.Itoa(c.TID), unix.O_PATH|unix.O_CLOEXEC, 0); err != nil {
 		return err
 	}
-	if err := c.stillWaits(); err != nil {
+	if err := c.StillWaits(); err != nil {
 		return err
 	}
 	return thread.assume(c)
 }
 
-func (c *Call) stillWaits() error {
+// StillWaits fails once the caller has died.
+func (c *Call) StillWaits() error {
 	return c.listener.ioctl(unix.SECCOMP_IOCTL_NOTIF_ID_VALID, unsafe.Pointer(&c.id))
 }
 

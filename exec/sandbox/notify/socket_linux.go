@@ -31,7 +31,7 @@ func (c *Call) borrow(fd int) (int, error) {
 		return -1, err
 	}
 	defer unix.Close(process)
-	if err := c.stillWaits(); err != nil {
+	if err := c.StillWaits(); err != nil {
 		return -1, err
 	}
 	return unix.PidfdGetfd(process, fd, 0)
