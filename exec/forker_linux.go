@@ -75,6 +75,7 @@ func (f *forker) settle(box *sandbox.Box) (err error) {
 			return fmt.Errorf("cannot drop a capability: %w", err)
 		}
 	}
+	_ = unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(usualSlack), 0, 0, 0)
 	if f.filter, err = box.InstallFilter(); err != nil {
 		return err
 	}

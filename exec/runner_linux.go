@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net"
 	"os"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -60,6 +61,7 @@ func startRunner(dir string) (*runner, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer slackenTimers()()
 	// /proc/self/exe is this very build, even after an upgrade. A new session has no terminal and gets no Ctrl-C.
 	// SIGCONT wakes a stopped runner to see that the guard is gone, and does no harm when only this thread is.
 	pid, err := syscall.ForkExec("/proc/self/exe", []string{runnerName, dir}, &syscall.ProcAttr{
@@ -74,6 +76,19 @@ func startRunner(dir string) (*runner, error) {
 	r := &runner{pid: pid, dir: dir, conn: conn.(*net.UnixConn)}
 	r.orders, r.reports = gob.NewEncoder(&r.encoded), gob.NewDecoder(r)
 	return r, nil
+}
+
+// A runner blocks in system calls, during which Go's monitor thread would wake every 20 µs and cost half as much as
+// the command. So its threads inherit timers that may be late. Commands get the kernel's usual ones back.
+const runnerSlack, usualSlack = 2 * time.Millisecond, 50 * time.Microsecond
+
+func slackenTimers() (restore func()) {
+	runtime.LockOSThread()
+	_ = unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(runnerSlack), 0, 0, 0)
+	return func() {
+		_ = unix.Prctl(unix.PR_SET_TIMERSLACK, 0, 0, 0, 0) // the thread's default
+		runtime.UnlockOSThread()
+	}
 }
 
 func (r *runner) send(o order, descriptors ...int) error {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 	"syscall"
 
 	"github.com/genesisguard/genesisguard/exec/lease"
@@ -19,32 +18,29 @@ type Slot struct {
 	runner *runner // nil once released
 	pipes  *pipes
 
-	preparing sync.WaitGroup
-	job       Job
-	redactor  *lease.Redactor
-	err       error // why the job never reached the runner
-	pending   bool  // the runner has a job on which it has not given its final report
-	spent     bool  // the runner is not to be used again
+	job      Job
+	redactor *lease.Redactor
+	err      error // why the job never reached the runner
+	pending  bool  // the runner has a job on which it has not given its final report
+	spent    bool  // the runner is not to be used again
 }
 
-// Prepare returns at once, while the runner gets everything ready. Nothing of the command runs before Run.
+// Prepare hands the job to the runner, and does not wait for it to get everything ready.
+// Nothing of the command runs before Run.
 func (s *Slot) Prepare(job Job) {
 	s.job = job
-	s.preparing.Go(func() {
-		s.err = s.runner.send(order{Plan: newPlan(job)}, s.pipes.theirs...)
-		s.pipes.closeTheirs()
-		s.pending = s.err == nil
-		s.spent = s.err != nil || len(job.Leases) > 0 || s.runner.encoded.Len() > largeOrder
-		if len(job.Leases) > 0 {
-			s.redactor = lease.NewRedactor(job.Leases)
-		}
-	})
+	s.err = s.runner.send(order{Plan: newPlan(job)}, s.pipes.theirs...)
+	s.pipes.closeTheirs()
+	s.pending = s.err == nil
+	s.spent = s.err != nil || len(job.Leases) > 0 || s.runner.encoded.Len() > largeOrder
+	if len(job.Leases) > 0 {
+		s.redactor = lease.NewRedactor(job.Leases)
+	}
 }
 
 // Run starts the command, and returns when all its processes are gone and its output is written.
 // Cancelling ctx kills them.
 func (s *Slot) Run(ctx context.Context, io IO) Result {
-	s.preparing.Wait()
 	switch {
 	case ctx.Err() != nil || s.pool.stopped.Err() != nil:
 		return s.result(ctx, report{Outcome: Cancelled, ExitCode: -1})
@@ -78,7 +74,6 @@ func (s *Slot) Release() {
 	if s.runner == nil {
 		return
 	}
-	s.preparing.Wait()
 	if s.pending {
 		s.kill()
 		s.await(0)

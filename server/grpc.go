@@ -52,7 +52,7 @@ func (s *Server) newGRPC() (*grpc.Server, *health.Server) {
 		grpc.MaxConcurrentStreams(maxCallsPerConnection), grpc.ConnectionTimeout(arrivalTimeout),
 		grpc.StaticStreamWindowSize(flowWindow), grpc.StaticConnWindowSize(4*flowWindow),
 		grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionIdle: idleTimeout, Time: idleTimeout, Timeout: idleTimeout}),
-		grpc.WaitForHandlers(true),
+		grpc.WaitForHandlers(true), grpc.NumStreamWorkers(2), // a worker's stack has grown already
 	)
 	pb.RegisterMediateServiceServer(server, mediateService{Server: s})
 	pb.RegisterVerifyServiceServer(server, verifyService{Server: s})

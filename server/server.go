@@ -16,6 +16,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/health"
 
+	"github.com/genesisguard/genesisguard/policy/signed"
 	"github.com/genesisguard/genesisguard/server/config"
 	"github.com/genesisguard/genesisguard/server/guard"
 	"github.com/genesisguard/genesisguard/server/meshtcp"
@@ -40,6 +41,9 @@ type Server struct {
 
 	configMu sync.Mutex
 	config   *config.Config
+
+	tokens    parsed[signed.Token]
+	decisions parsed[signed.Decision]
 
 	socket, mesh, scrape net.Listener
 	grpc                 *grpc.Server

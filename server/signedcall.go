@@ -33,7 +33,7 @@ func (s *Server) open(ctx context.Context, envelope *pb.SignedCall) (*pb.Call, *
 			EnvNames: command.GetEnvNames(), Stdin: command.GetStdin(), StdinFollows: command.GetStdinFollows(),
 		},
 	}
-	if refusal := readRecords(call, r); refusal != nil {
+	if refusal := s.readRecords(call, r); refusal != nil {
 		return call, nil, s.guard.Unreadable(refusal)
 	}
 	return call, r, nil
@@ -57,7 +57,7 @@ func readCall(body []byte) (*pb.Call, *policy.Refusal) {
 	return call, nil
 }
 
-func readRecords(call *pb.Call, r *policy.Request) *policy.Refusal {
+func (s *Server) readRecords(call *pb.Call, r *policy.Request) *policy.Refusal {
 	var err error
 	if name := call.GetCommand().GetConsequence(); name != "" {
 		if r.Consequence, err = rule.ParseConsequence(name); err != nil {
@@ -65,14 +65,14 @@ func readRecords(call *pb.Call, r *policy.Request) *policy.Refusal {
 		}
 	}
 	if call.GetTokenJson() != "" {
-		if r.Token, err = signed.ParseToken([]byte(call.GetTokenJson())); err != nil {
+		if r.Token, err = s.tokens.get(call.GetTokenJson(), signed.ParseToken); err != nil {
 			return policy.Refuse(policy.MalformedRequest, "the token cannot be read: %v", err)
 		}
 	}
 	if call.GetDecisionJson() == "" {
 		return nil
 	}
-	if r.Decision, err = signed.ParseDecision([]byte(call.GetDecisionJson())); err != nil {
+	if r.Decision, err = s.decisions.get(call.GetDecisionJson(), signed.ParseDecision); err != nil {
 		return policy.Refuse(policy.MalformedRequest, "the decision cannot be read: %v", err)
 	}
 	if r.DecisionID != "" && r.DecisionID != r.Decision.ID {

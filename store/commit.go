@@ -20,24 +20,37 @@ type write struct {
 // Update calls apply once, after every write queued before it, and returns when its changes are durable.
 // Writes that queue up during a commit share the next one, and fail together if it fails.
 func (s *Store) Update(apply func(*Tx)) error {
-	return <-s.Queue(apply)
+	done, leads := s.enqueue(apply)
+	if leads && s.commitQueued() { // on this goroutine, since waking another takes as long as a write
+		go s.commitAll()
+	}
+	return <-done
 }
 
 // Queue is Update for a caller that does not wait. The channel need not be read.
 func (s *Store) Queue(apply func(*Tx)) <-chan error {
+	done, leads := s.enqueue(apply)
+	if leads {
+		go s.commitAll()
+	}
+	return done
+}
+
+// enqueue reports whether it is for the caller to commit, as nobody else is at it.
+func (s *Store) enqueue(apply func(*Tx)) (done chan error, leads bool) {
 	w := &write{apply: apply, done: make(chan error, 1)}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed {
 		w.done <- ErrClosed
-		return w.done
+		return w.done, false
 	}
 	s.queue = append(s.queue, w)
-	select {
-	case s.wake <- struct{}{}:
-	default:
+	if leads = !s.led; leads {
+		s.led = true
+		s.leader.Add(1)
 	}
-	return w.done
+	return w.done, leads
 }
 
 // View calls read with the state as of the last commit. What it read counts only if the error is nil.
@@ -59,24 +72,29 @@ func (s *Store) Changed() <-chan struct{} {
 	return s.changed
 }
 
-func (s *Store) commitLoop() {
-	defer close(s.stopped)
-	defer s.lastCommit()
-	for range s.wake {
-		s.mu.Lock()
-		batch := s.queue
-		s.queue = nil
-		s.mu.Unlock()
-		if len(batch) == 0 {
-			continue
-		}
-		var tx Tx
-		err := s.commit(&tx, batch)
-		for _, w := range batch {
-			w.done <- err
-		}
-		s.countMapped(pathBytes + tx.touched)
+func (s *Store) commitAll() {
+	for s.commitQueued() {
 	}
+}
+
+// commitQueued makes one commit, and gives up the lead unless more writes have come.
+func (s *Store) commitQueued() (more bool) {
+	s.mu.Lock()
+	batch := s.queue
+	s.queue = nil
+	s.mu.Unlock()
+	var tx Tx
+	err := s.commit(&tx, batch)
+	for _, w := range batch {
+		w.done <- err
+	}
+	s.countMapped(pathBytes + tx.touched)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.led = len(s.queue) > 0; !s.led {
+		s.leader.Done()
+	}
+	return s.led
 }
 
 func (s *Store) commit(tx *Tx, batch []*write) error {
@@ -96,6 +114,7 @@ func (s *Store) commit(tx *Tx, batch []*write) error {
 	}
 	tx.run(func(tx *Tx) {
 		s.saveLatest(tx)
+		s.allocateAhead(btx.Size())
 		if tx.err == nil {
 			tx.fail(btx.Commit())
 		}

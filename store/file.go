@@ -76,7 +76,8 @@ func openChecked(path string) (db *bolt.DB, err error) {
 		return nil, err
 	}
 	return bolt.Open(path, 0o600, &bolt.Options{
-		Timeout: time.Millisecond, FreelistType: bolt.FreelistMapType, InitialMmapSize: int(info.Size() + mappedAhead),
+		// A child that was forked during the inspection holds its lock until it has executed its program.
+		Timeout: time.Second, FreelistType: bolt.FreelistMapType, InitialMmapSize: int(info.Size() + mappedAhead),
 	})
 }
 

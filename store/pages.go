@@ -1,6 +1,7 @@
 package store
 
 import (
+	"os"
 	"syscall"
 	"unsafe"
 
@@ -34,6 +35,29 @@ func (asked readAhead) around(row []byte) {
 	if block := uintptr(unsafe.Pointer(unsafe.SliceData(row))) &^ (blockBytes - 1); !asked[block] {
 		asked[block] = true
 		_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, block, blockBytes, syscall.MADV_WILLNEED)
+	}
+}
+
+// bbolt grows its file with a hole, and a sync that must allocate blocks takes twice as long as one that need not.
+// So the store writes zeros beyond the pages in use: little at a time, as the next commit waits for them.
+const aheadBytes = 1 << 20
+
+// allocateAhead is called within a write transaction, before its commit. A failure is left for that to find.
+func (s *Store) allocateAhead(inUse int64) {
+	if inUse+aheadBytes/8 < s.allocated {
+		return
+	}
+	file, err := os.OpenFile(s.db.Path(), os.O_WRONLY, 0)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil {
+		from := max(inUse, s.allocated)
+		s.allocated = max(from, min(from+aheadBytes, info.Size()))
+		for zeros := make([]byte, os.Getpagesize()); from < s.allocated && err == nil; from += int64(len(zeros)) {
+			_, err = file.WriteAt(zeros, from)
+		}
 	}
 }
 

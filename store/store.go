@@ -50,13 +50,15 @@ type Store struct {
 	committed func(time.Duration)
 	latest    atomic.Int64
 	mapped    atomic.Int64
+	allocated int64 // how much of the file is known to have blocks; the leader's alone
+	closing   sync.Once
 
 	mu      sync.Mutex
 	queue   []*write
 	closed  bool
 	changed chan struct{}
-	wake    chan struct{}
-	stopped chan struct{}
+	led     bool // some goroutine is committing
+	leader  sync.WaitGroup
 }
 
 // Open opens the store in dir, and makes both if they are new. It calls committed, if that is not nil,
@@ -79,25 +81,19 @@ func open(path string, committed func(time.Duration)) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{
-		db: db, committed: committed,
-		changed: make(chan struct{}), wake: make(chan struct{}, 1), stopped: make(chan struct{}),
-	}
+	s := &Store{db: db, committed: committed, changed: make(chan struct{})}
 	if err := s.View(func(tx *Tx) { s.latest.Store(tx.metaNumber(clockKey)) }); err != nil {
 		return nil, errors.Join(damaged(path, err), db.Close())
 	}
-	go s.commitLoop()
 	return s, nil
 }
 
 // Close commits what is queued and releases the file.
 func (s *Store) Close() error {
 	s.mu.Lock()
-	if !s.closed {
-		s.closed = true
-		close(s.wake)
-	}
+	s.closed = true
 	s.mu.Unlock()
-	<-s.stopped
+	s.leader.Wait()
+	s.closing.Do(s.lastCommit)
 	return s.db.Close()
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"time"
 )
@@ -59,7 +58,7 @@ func measureLatency(s *stage, print printer) {
 		bare, {name: "Go SDK", take: timed(s.sdk())}, {name: "JSON protocol", take: timed(s.json(s.ourPort))}, python,
 		{name: "Refusal, Go SDK", take: timed(s.refusal()), perTurn: max(1, loggedRefusals / *rounds)},
 		{name: "genesisguard run", take: timed(process(*binary, "run", "--", program))}, {name: "Shim", take: s.shim()}, sudo, bubblewrap,
-	}, func(c *contender) bool { return c.take == nil || !regexp.MustCompile(*named).MatchString(c.name) })
+	}, func(c *contender) bool { return c.take == nil || !isNamed(c.name) })
 	for _, c := range all {
 		if c.perTurn == 0 {
 			c.perTurn = turn

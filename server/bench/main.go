@@ -7,6 +7,7 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -63,5 +64,7 @@ func ratio(ours, theirs float64) string {
 	}
 	return fmt.Sprintf("%.2f", ours/theirs)
 }
+
+func isNamed(contender string) bool { return regexp.MustCompile(*named).MatchString(contender) }
 
 func works(argv ...string) bool { return exec.Command(argv[0], argv[1:]...).Run() == nil }

@@ -61,6 +61,9 @@ func measureThroughput(s *stage, print printer) {
 	memory := []string{"idle\t" + s.memory()}
 	for i := 1; i <= bursts; i++ {
 		for _, side := range sides {
+			if !isNamed(side.name) {
+				continue
+			}
 			rate, failures := flood(side.actions)
 			side.rates, side.failures = append(side.rates, rate), side.failures+failures
 			if side == sdk && (i == 1 || i == bursts) {

@@ -16,9 +16,10 @@ type Explanation struct {
 
 // Explain judges as Execute does, and runs, spends and holds nothing.
 func (g *Guard) Explain(r *policy.Request) Explanation {
-	if refusal := g.authenticate(r); refusal != nil {
+	if refusal := g.enter(r); refusal != nil {
 		return Explanation{Refused, *refusal}
 	}
+	defer g.leave(r)
 	p, refusal := g.judge(r)
 	if refusal != nil {
 		return Explanation{Refused, *refusal}
