@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -36,6 +37,7 @@ func IdentityDir(dir string) Identity {
 	var mu sync.Mutex
 	var last Credentials
 	var lastKey []byte
+	var files [3]watchedFile
 	return func() (Credentials, error) {
 		mu.Lock()
 		defer mu.Unlock()
@@ -43,7 +45,7 @@ func IdentityDir(dir string) Identity {
 		paths := [3]string{filepath.Join(dir, "agent.key"), filepath.Join(dir, "token.json"), filepath.Join(dir, "decision.json")}
 		for i, path := range paths {
 			var err error
-			if texts[i], err = os.ReadFile(path); err != nil {
+			if texts[i], err = files[i].read(path); err != nil {
 				return Credentials{}, fmt.Errorf("identity: %w; `genesisguard keygen` writes agent.key, and `genesisguard issue` the token and decision", err)
 			}
 		}
@@ -64,6 +66,28 @@ func IdentityDir(dir string) Identity {
 		last, lastKey = next, texts[0]
 		return next, nil
 	}
+}
+
+// watchedFile is read again only when it has changed.
+type watchedFile struct {
+	was     os.FileInfo
+	content []byte
+}
+
+func (f *watchedFile) read(path string) (_ []byte, err error) {
+	now, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if f.was != nil && os.SameFile(f.was, now) && f.was.ModTime().Equal(now.ModTime()) && f.was.Size() == now.Size() {
+		return f.content, nil
+	}
+	f.was = nil
+	// A file that has only just been written could be written again within the same tick.
+	if f.content, err = os.ReadFile(path); err == nil && time.Since(now.ModTime()) > 2*time.Second {
+		f.was = now
+	}
+	return f.content, err
 }
 
 // sign completes a call with the present time and credentials.

@@ -15,7 +15,9 @@ func (c *Client) prefetchKeys() {
 	if len(c.config.GuardKeys) == 0 && c.keys.Load() == nil && c.fetching.TryLock() {
 		go func() {
 			defer c.fetching.Unlock()
-			_, _ = c.fetchKeys(context.Background())
+			if keys, err := c.fetchKeys(context.Background()); err == nil {
+				ed25519.Verify(keys[0], nil, make([]byte, ed25519.SignatureSize)) // builds Ed25519's tables while the command runs
+			}
 		}()
 	}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	warmRunners = 2                // kept however long they are idle
+	warmRunners = 1                // kept however long they are idle
 	idleLimit   = 10 * time.Second // for the others
 )
 

@@ -22,7 +22,14 @@ func main() {
 }
 
 func execute(args []string) int {
-	root, began := newRoot(), false
+	var root *cobra.Command
+	if len(args) > 0 && args[0] == "run" { // called for each of an agent's commands, so it sets up no other
+		root = &cobra.Command{Use: "genesisguard", SilenceErrors: true, SilenceUsage: true}
+		root.AddCommand(runCommand())
+	} else {
+		root = newRoot()
+	}
+	began := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 		began = err == nil

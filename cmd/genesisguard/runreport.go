@@ -14,10 +14,17 @@ import (
 // outlet remembers a write that failed. The command may have ended by then, and so cannot report it.
 type outlet struct {
 	file    *os.File
+	written int
 	failure error
 }
 
 func (o *outlet) Write(data []byte) (int, error) {
+	const much = 1 << 20
+	if o.written < much {
+		if o.written += len(data); o.written >= much {
+			tuneForMuchOutput(o.file)
+		}
+	}
 	n, err := o.file.Write(data)
 	if err != nil && !errors.Is(err, syscall.EPIPE) { // a reader that has had enough is no failure
 		o.failure = fmt.Errorf("the command has run, but some of its output is lost: %w", err)

@@ -8,7 +8,6 @@ import (
 	"net"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -66,9 +65,7 @@ func serve(source config.Source, options server.Options, drain time.Duration) er
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a log reader that goes away must not end the guard
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(300) // the heap is small, and would be collected every few commands
-	}
+	tuneForServing()
 	s, err := server.Start(source, options)
 	if err != nil && strings.HasPrefix(err.Error(), "--command-allowlist") {
 		fmt.Fprintln(os.Stderr, "[FAIL]", safeLines(err.Error()))

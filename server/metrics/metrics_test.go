@@ -8,6 +8,9 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/prometheus/common/expfmt"
+	"github.com/prometheus/common/model"
+
 	"github.com/genesisguard/genesisguard/exec/testkit"
 	pb "github.com/genesisguard/genesisguard/gen/go/genesisguard/v1"
 	"github.com/genesisguard/genesisguard/server"
@@ -135,4 +138,17 @@ func TestRunningAndQueuedCommandsShow(t *testing.T) {
 	site.Write("workspace/go", "", 0o644)
 	callers.Wait()
 	testkit.Eventually(t, "none is left", func() bool { return s.value("running_commands") == 0 && s.value("queued_commands") == 0 })
+}
+
+func TestPrometheusOwnParserReadsThePage(t *testing.T) {
+	site, s := serve(t)
+	guardtest.Expect(t, site.Client("coder"), site.In("true"), "")
+	_, body := s.get("/metrics")
+	parser := expfmt.NewTextParser(model.LegacyValidation)
+	families, err := parser.TextToMetricFamilies(strings.NewReader(body))
+	guardtest.Must(t, err)
+	buckets := families["genesisguard_request_seconds"].GetMetric()[0].GetHistogram().GetBucket()
+	if len(families) != 10 || buckets[0].GetCumulativeCount() != 0 || buckets[len(buckets)-2].GetCumulativeCount() != 1 {
+		t.Error(body)
+	}
 }
