@@ -120,3 +120,22 @@ func hasHeading(page, anchor string) bool {
 	}
 	return false
 }
+
+func TestReadmeFirstSteps(t *testing.T) {
+	output := shell(t, blocks(t, "../README.md", "sh")[1])
+	for _, want := range []string{"Initialized empty Git repository", "refused (command_not_in_allowlist)", "pending"} {
+		if !strings.Contains(output, want) {
+			t.Errorf("want %q in:\n%s", want, output)
+		}
+	}
+}
+
+func TestReadmeConfinesAnAgent(t *testing.T) {
+	const python = "/usr/bin/python3" // one on PATH may be a version manager's script, which starts other programs
+	testkit.Program(t, python)
+	agent := `printf 'import os\nos.system("touch made && ls")\nos.system("/usr/bin/id")\n' >agent.py; export MODEL_API_KEY=made-up`
+	output := shell(t, agent, strings.Replace(blocks(t, "../README.md", "sh")[2], "python3", python, 1))
+	if !strings.Contains(output, "\nmade\n") || !strings.Contains(output, "blocked exec /usr/bin/id") {
+		t.Error(output)
+	}
+}
