@@ -77,24 +77,25 @@ func TestRefusalsCannotFillTheDisk(t *testing.T) {
 	}
 }
 
-const idleRunnerDescriptors = 16
+// idleRunnerDescriptors is a bound and no count, since a runner keeps the sandboxes of its last few commands.
+const idleRunnerDescriptors = 32
 
 // usage is what a guard and its runners hold while they are idle.
-type usage struct{ GuardKB, RunnersKB, Descriptors, Threads, Zombies int }
+type usage struct{ GuardKB, RunnersKB, GuardDescriptors, Threads, Zombies int }
 
 func (s site) usageOf(guard int) (u usage) {
 	var runners []int
 	testkit.Eventually(s.T, "the spare runners have retired, and the others have closed what they keep open for a moment", func() bool {
 		time.Sleep(100 * time.Millisecond)
 		_, runners = s.processes()
-		return len(runners) <= 2 && !slices.ContainsFunc(runners, func(pid int) bool { return descriptorsOf(s.T, pid) > idleRunnerDescriptors })
+		return len(runners) == 1 && !slices.ContainsFunc(runners, func(pid int) bool { return descriptorsOf(s.T, pid) > idleRunnerDescriptors })
 	})
 	family := map[int]bool{}
 	for _, pid := range append(runners, guard) {
 		family[pid] = true
-		u.RunnersKB, u.Threads, u.Descriptors = u.RunnersKB+statusOf(pid, "VmRSS"), u.Threads+statusOf(pid, "Threads"), u.Descriptors+descriptorsOf(s.T, pid)
+		u.RunnersKB, u.Threads = u.RunnersKB+statusOf(pid, "VmRSS"), u.Threads+statusOf(pid, "Threads")
 	}
-	u.GuardKB = statusOf(guard, "VmRSS")
+	u.GuardKB, u.GuardDescriptors = statusOf(guard, "VmRSS"), descriptorsOf(s.T, guard)
 	u.RunnersKB -= u.GuardKB
 	dirs, _ := filepath.Glob("/proc/[0-9]*")
 	for _, dir := range dirs {
@@ -149,7 +150,7 @@ func TestNothingGrows(t *testing.T) {
 	before, after := settled(warmUp), settled(*commands)
 	t.Logf("after %d commands: %+v; after %d more: %+v", warmUp, before, *commands, after)
 	// The Go runtime keeps the threads of its busiest moment, and gives memory back when it likes.
-	if after.Descriptors > before.Descriptors || after.Threads > before.Threads+12 || after.GuardKB+after.RunnersKB > (before.GuardKB+before.RunnersKB)*5/4 {
+	if after.GuardDescriptors > before.GuardDescriptors || after.Threads > before.Threads+12 || after.GuardKB+after.RunnersKB > (before.GuardKB+before.RunnersKB)*5/4 {
 		t.Error("something has grown")
 	}
 }
