@@ -47,15 +47,20 @@ func (c *command) fork() (_ *child, err error) {
 	if err := k.detach(); err != nil {
 		return nil, err
 	}
-	k.become(c.job.User)
-	if ruleset := c.box.Ruleset(); ruleset >= 0 {
-		k.add("apply the Landlock ruleset", unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(ruleset))
+	if !c.job.InheritDir {
+		k.become(c.job.User)
 	}
 	dir, err := k.enter(c.job, c.private)
 	if err != nil {
 		return nil, err
 	}
 	defer dir.Close()
+	if c.job.InheritDir {
+		k.become(c.job.User)
+	}
+	if ruleset := c.box.Ruleset(); ruleset >= 0 {
+		k.add("apply the Landlock ruleset", unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(ruleset))
+	}
 	k.gateStep = len(k.steps)
 	k.add("wait at the gate", unix.SYS_READ, uintptr(gate[0]), address(&k.script, new(byte)), 1)
 	// The read also returns if the runner dies. Only release replaces this step.

@@ -32,17 +32,18 @@ type Options struct {
 
 // Job is a command and all that it is given.
 type Job struct {
-	Path      string
-	PathID    FileID // the executable as it was judged
-	Argv      []string
-	Dir       string // "" is the private directory
-	DirID     FileID
-	Env       []string // besides these: leases, the proxy for Sandbox.Hosts, and HOME and TMPDIR unless they are set here
-	NoScratch bool     // no HOME or TMPDIR is added, and there is a private directory only if Dir is ""
-	Timeout   time.Duration
-	Sandbox   sandbox.Spec // Program, Path, Leased, NonRoot, the private directory and lease files are filled in
-	User      *User        // nil is the guard's own, without capabilities
-	Leases    []lease.Lease
+	Path       string
+	PathID     FileID // the executable as it was judged
+	Argv       []string
+	Dir        string // "" is the private directory
+	DirID      FileID
+	Env        []string // besides these: leases, the proxy for Sandbox.Hosts, and HOME and TMPDIR unless they are set here
+	InheritDir bool     // Dir is entered with the guard's rights and not the user's, so no caller may choose it
+	NoScratch  bool     // no HOME or TMPDIR is added, and there is a private directory only if Dir is ""
+	Timeout    time.Duration
+	Sandbox    sandbox.Spec // Program, Path, Leased, NonRoot, the private directory and lease files are filled in
+	User       *User        // nil is the guard's own, without capabilities
+	Leases     []lease.Lease
 }
 
 // User is whom a command runs as.

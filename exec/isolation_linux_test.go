@@ -141,3 +141,17 @@ func TestRunnerLendsNoAccessOfItsOwn(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAnInheritedDirectoryMayBeClosedToTheUser(t *testing.T) {
+	testkit.Root(t)
+	pool, job := newPool(t, 1), program("/usr/bin/id", "-u")
+	job.Dir, job.User = testkit.Dir(t), &User{UID: 65534, GID: 65534}
+	must(t, os.Chmod(job.Dir, 0o700))
+	job.DirID = identify(job.Dir)
+	if result, _ := run(pool, job); result.Outcome != SpawnFailed {
+		t.Errorf("%+v", result)
+	}
+	if job.InheritDir = true; output(t, pool, job) != "65534\n" {
+		t.Error("the command kept the guard's uid")
+	}
+}

@@ -67,6 +67,7 @@ func claimScratch(path string) (_ *scratchRoot, err error) {
 func (s *scratchRoot) newDir() string { return filepath.Join(s.path, runnerDirPrefix+randomName()) }
 
 func (s *scratchRoot) release() {
+	_ = unix.Rmdir(s.path)                         // unless someone has put something there
 	_ = unix.Flock(int(s.lock.Fd()), unix.LOCK_UN) // a child between fork and exec would keep the lock
 	s.lock.Close()
 }

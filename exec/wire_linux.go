@@ -29,6 +29,7 @@ type plan struct {
 	Path, Dir     string
 	PathID, DirID FileID
 	Argv, Env     []string
+	InheritDir    bool
 	NoScratch     bool
 	Timeout       time.Duration
 	Sandbox       sandbox.Spec
@@ -54,7 +55,7 @@ type report struct {
 func newPlan(job Job) *plan {
 	p := &plan{
 		Path: job.Path, Dir: job.Dir, PathID: job.PathID, DirID: job.DirID, Argv: job.Argv, Env: job.Env,
-		NoScratch: job.NoScratch, Timeout: job.Timeout, Sandbox: job.Sandbox, User: job.User,
+		InheritDir: job.InheritDir, NoScratch: job.NoScratch, Timeout: job.Timeout, Sandbox: job.Sandbox, User: job.User,
 	}
 	for _, l := range job.Leases {
 		p.Secrets = append(p.Secrets, lent{l.Secret.String(), l.Env, l.FileEnv, l.Secret.AsVariable(), l.Secret.AsFile()})

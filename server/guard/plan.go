@@ -39,7 +39,7 @@ func (g *Guard) judge(r *policy.Request) (*plan, *policy.Refusal) {
 	}
 	p.job = exec.Job{
 		Path: p.Executable, PathID: identify(p.Executable), Argv: r.Argv, Dir: p.Dir, DirID: identify(p.Dir),
-		Env: s.environment(p.Rule, r.EnvNames), NoScratch: p.Rule.Bare, Timeout: p.Rule.Timeout,
+		Env: s.environment(p.Rule, r.EnvNames), InheritDir: p.Rule.Bare, NoScratch: p.Rule.Bare, Timeout: p.Rule.Timeout,
 		Sandbox: s.sandboxSpec(p.Rule, p.Sandbox), User: s.userFor(p.Rule, r.Peer),
 	}
 	if refusal := g.readSecrets(p); refusal != nil {

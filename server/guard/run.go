@@ -89,7 +89,7 @@ func (p *plan) outcomeOf(flight *flight, result exec.Result) (string, *policy.Re
 		stop := stoppedBy(flight.ctx)
 		return stop.outcome, stop.refusal
 	case exec.SpawnFailed:
-		return signed.OutcomeSpawnFailed, policy.Refuse(policy.SubprocessBlocked, "the command could not be started as uid %d: %v", p.uid(), result.Err)
+		return signed.OutcomeSpawnFailed, policy.Refuse(policy.SubprocessBlocked, "the command could not be started as uid %d: %v%s", p.uid(), result.Err, p.whyThatUID())
 	}
 	return signed.OutcomeUnknown, outcomeUnknown("the guard lost its runner")
 }

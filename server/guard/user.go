@@ -42,6 +42,13 @@ func (s *settings) checkLeaseUser(r *rule.Rule) error {
 	return nil
 }
 
+func (p *plan) whyThatUID() string {
+	if p.job.User == nil || p.Rule.RunAs != "" || p.request.Peer.Identified() {
+		return ""
+	}
+	return "; a root guard runs its port's commands as nobody, so put the program where anyone can run it, or start the guard as an ordinary user"
+}
+
 // lookUpUser reads a run_as: an account's name, or UID[:GID] for a uid that needs no account.
 func lookUpUser(name string) (*exec.User, error) {
 	uid, gid, _ := strings.Cut(name, ":")
