@@ -6,8 +6,6 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	pb "github.com/genesisguard/genesisguard/gen/go/genesisguard/v1"
 )
@@ -23,8 +21,6 @@ func (c *Client) WaitHold(ctx context.Context, holdID string) error {
 		return err
 	})
 	switch {
-	case status.Code(err) == codes.DeadlineExceeded: // the guard's timer was a moment ahead of ours
-		return context.DeadlineExceeded
 	case err != nil:
 		return err
 	case reply.GetRefusal() != nil:

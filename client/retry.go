@@ -34,6 +34,9 @@ func (c *Client) persist(ctx context.Context, method string, call *pb.Call, notB
 		var reached peer.Peer
 		began := time.Now()
 		err = attempt(envelope, grpc.Peer(&reached))
+		if deadline, has := ctx.Deadline(); has && !time.Now().Before(deadline) {
+			<-ctx.Done() // the guard's timer can be a moment ahead of ours
+		}
 		switch code := status.Code(err); {
 		case err != nil && ctx.Err() != nil:
 			return context.Cause(ctx)

@@ -138,12 +138,10 @@ func TestOnlyAdmittedUIDsMayUseTheSocket(t *testing.T) {
 	testkit.Root(t)
 	site := guardtest.New(t, "allowlist: [true]\nallow_uids: [61001]\nagents: {coder: {keys: [keys/coder.pub], uid: 61002}}")
 	site.Start()
-	binary := site.Path("genesisguard") // the built one may lie where other uids cannot go
-	guardtest.Must(t, exec.Command("cp", guardtest.Binary(t), binary).Run())
 	as := func(uid uint32, args ...string) string {
 		guardtest.Must(t, os.Chown(site.Identity("coder")+"/agent.key", int(uid), int(uid)))
 		cmd := site.Command(args...)
-		cmd.Path, cmd.SysProcAttr = binary, &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: uid, Gid: uid}}
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: uid, Gid: uid}}
 		output, _ := cmd.CombinedOutput()
 		return string(output)
 	}

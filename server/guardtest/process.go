@@ -2,6 +2,7 @@ package guardtest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -19,19 +20,19 @@ import (
 var builtIn string
 
 var build = sync.OnceValues(func() (path string, err error) {
-	if path = os.Getenv("GENESISGUARD_TEST_BINARY"); path != "" {
-		return path, nil
-	}
 	if builtIn, err = os.MkdirTemp("", "gg-bin"); err != nil {
 		return "", err
 	}
 	path = filepath.Join(builtIn, "genesisguard")
 	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", path, "github.com/genesisguard/genesisguard/cmd/genesisguard")
+	if built := os.Getenv("GENESISGUARD_TEST_BINARY"); built != "" {
+		cmd = exec.Command("cp", built, path) // it may lie where other uids cannot go
+	}
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, output)
 	}
-	return path, os.Chmod(builtIn, 0o755)
+	return path, errors.Join(os.Chmod(builtIn, 0o755), os.Chmod(path, 0o755))
 })
 
 // Main is the TestMain of a package that uses Binary.
@@ -40,7 +41,7 @@ func Main(m *testing.M) {
 	_ = os.RemoveAll(builtIn)
 }
 
-// Binary returns the genesisguard that GENESISGUARD_TEST_BINARY names, or else builds one, once.
+// Binary returns a copy of the genesisguard that GENESISGUARD_TEST_BINARY names, or else builds one, once.
 func Binary(t testing.TB) string {
 	t.Helper()
 	path, err := build()
