@@ -49,7 +49,7 @@ type Client struct {
 	fetching sync.Mutex
 }
 
-// Dial reads the identity and returns a client. A guard that is away is no error until the client is used.
+// Dial reads the identity and returns a client, which connects when it is first used.
 func Dial(config Config) (*Client, error) {
 	if config.Identity == nil {
 		dir := os.Getenv("GENESISGUARD_IDENTITY")
@@ -57,6 +57,9 @@ func Dial(config Config) (*Client, error) {
 			return nil, errors.New("no identity: set GENESISGUARD_IDENTITY to the directory that holds agent.key, token.json and decision.json")
 		}
 		config.Identity = IdentityDir(dir)
+	}
+	if _, err := config.Identity(); err != nil {
+		return nil, err
 	}
 	var err error
 	if config.Socket, err = filepath.Abs(cmp.Or(config.Socket, DefaultSocket())); err != nil {
@@ -66,10 +69,6 @@ func Dial(config Config) (*Client, error) {
 	conn, err := Connect(config.Socket)
 	if err != nil {
 		return nil, err
-	}
-	conn.Connect() // meanwhile, since the first use of a key takes a millisecond
-	if _, err := config.Identity(); err != nil {
-		return nil, errors.Join(err, conn.Close())
 	}
 	return &Client{config: config, conn: conn, mediate: pb.NewMediateServiceClient(conn)}, nil
 }
