@@ -69,12 +69,13 @@ func (d *duplex) started(pid int, takesStdin bool) {
 	_ = d.send(&pb.ExecuteStreamResponse{Event: &pb.ExecuteStreamResponse_Started{Started: &pb.Started{Pid: int32(pid), TakesStdin: takesStdin}}})
 }
 
-// receive ends the input only on the caller's word: a broken stream must not look like the end of a file.
+// receive ends the input only on the caller's word, so that input which broke off never looks whole. Closing
+// the stream is no such word: Node does that on its way to cancelling a call.
 func (d *duplex) receive() {
 	inputOpen := true
 	for {
 		message, err := d.stream.Recv()
-		if inputOpen && (message.GetStdinEnd() || errors.Is(err, io.EOF)) {
+		if inputOpen && message.GetStdinEnd() {
 			inputOpen = false
 			close(d.input)
 		}

@@ -722,7 +722,7 @@ func (x *ExecuteResponse) GetResult() *Result {
 	return nil
 }
 
-// ExecuteStreamRequest is the call, and then input and signals. Closing the sending side ends the input.
+// ExecuteStreamRequest is the call, and then input and signals.
 type ExecuteStreamRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// What the caller sends.
@@ -847,7 +847,7 @@ type ExecuteStreamRequest_Stdin struct {
 }
 
 type ExecuteStreamRequest_StdinEnd struct {
-	// The end of input, for a caller that may still send signals.
+	// The end of input. Nothing else ends it, not even closing the sending side.
 	StdinEnd bool `protobuf:"varint,3,opt,name=stdin_end,json=stdinEnd,proto3,oneof"`
 }
 

@@ -370,7 +370,7 @@ export const ExecuteResponseSchema: GenMessage<ExecuteResponse> = /*@__PURE__*/
   messageDesc(file_genesisguard_v1_mediate, 6);
 
 /**
- * ExecuteStreamRequest is the call, and then input and signals. Closing the sending side ends the input.
+ * ExecuteStreamRequest is the call, and then input and signals.
  *
  * @generated from message genesisguard.v1.ExecuteStreamRequest
  */
@@ -399,7 +399,7 @@ export type ExecuteStreamRequest = Message<"genesisguard.v1.ExecuteStreamRequest
     case: "stdin";
   } | {
     /**
-     * The end of input, for a caller that may still send signals.
+     * The end of input. Nothing else ends it, not even closing the sending side.
      *
      * @generated from field: bool stdin_end = 3;
      */
